@@ -1,0 +1,1 @@
+"""Model clients, and the built-in model server."""

@@ -1,0 +1,96 @@
+"""What every chat model offers: one streaming method that yields typed events."""
+
+import json
+import threading
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class ChatMessage:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Cancellation:
+    """Lets another thread end a request, even one that is waiting on a silent model."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], None]] = []
+        self.cancelled = False
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.cancelled = True
+            callbacks, self._callbacks = self._callbacks, []
+        for callback in callbacks:
+            callback()
+
+    def on_cancel(self, callback: Callable[[], None]) -> None:
+        with self._lock:
+            if not self.cancelled:
+                self._callbacks.append(callback)
+                return
+        callback()
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    messages: Sequence[ChatMessage]
+    max_tokens: int = 512
+    temperature: float = 0.0
+    schema: dict[str, Any] | None = None  # a JSON schema that the reply must follow
+    background: bool = False  # true when nobody is waiting, so a person goes first
+    cancellation: Cancellation = field(default_factory=Cancellation, compare=False)
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    text: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    reason: Literal["stop", "length", "cancelled"]
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+Event = Text | Reasoning | Finished
+
+
+class ChatModel(Protocol):
+    name: str
+    remote: bool  # true when words given to it leave this installation
+    context_tokens: int
+
+    def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
+        """Yield the reply, ending with one Finished, or raise ModelError. Closing the generator ends the request."""
+
+    def complete(self, request: ChatRequest) -> str:
+        """The whole reply at once, without reasoning."""
+
+
+def complete_json(model: ChatModel, request: ChatRequest) -> dict[str, Any]:
+    """The object in the model's reply, or {} if there is none. Not every model obeys a schema: check the fields."""
+    reply = model.complete(request)
+    try:
+        found, _ = json.JSONDecoder().raw_decode(reply[reply.index("{") :])
+    except ValueError:
+        return {}
+    return dict(found)
+
+
+def estimate_tokens(text: str) -> int:
+    """A high estimate that needs no tokenizer: outside ASCII, a character can cost several tokens."""
+    ascii_length = len(text.encode("ascii", "ignore"))
+    digits = sum(map(text.count, "0123456789"))
+    other_bytes = len(text.encode("utf-8", "replace")) - ascii_length
+    return 1 + int((ascii_length - digits) / 3.3 + digits + other_bytes * 0.75)

@@ -1,0 +1,6 @@
+class ModelError(Exception):
+    """A model could not answer. The message is a sentence fit to show, and holds no key and no user's words."""
+
+    def __init__(self, message: str, *, permanent: bool = False) -> None:
+        super().__init__(message)
+        self.permanent = permanent  # true when the same request would fail again

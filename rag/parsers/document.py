@@ -1,0 +1,35 @@
+"""What every parser makes of a file."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Block:
+    """A heading, a paragraph, a table or a piece of code, in the document's own words and without markup."""
+
+    kind: Literal["heading", "paragraph", "table", "code"]
+    text: str  # a table has a row a line, its header first, with " | " between cells
+    level: int = 0  # of a heading, from 1
+
+
+@dataclass
+class ParsedPage:
+    number: int | None  # from 1; None where the format has no pages
+    blocks: list[Block]
+    warning: str = ""  # a sentence for the user, such as that no text could be read
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(block.text for block in self.blocks)
+
+
+@dataclass
+class ParsedDocument:
+    media_type: str
+    title: str = ""
+    pages: list[ParsedPage] = field(default_factory=list)
+
+
+class UnreadableFile(Exception):
+    """The file cannot be read. The message names the cause, in a sentence for the user."""
