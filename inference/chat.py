@@ -67,9 +67,13 @@ Event = Text | Reasoning | Finished
 
 
 class ChatModel(Protocol):
-    name: str
     remote: bool  # true when words given to it leave this installation
-    context_tokens: int
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def context_tokens(self) -> int: ...
 
     def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
         """Yield the reply, ending with one Finished, or raise ModelError. Closing the generator ends the request."""

@@ -10,15 +10,19 @@ Vectors = NDArray[np.float32]
 
 
 class Embedder(Protocol):
-    name: str  # vectors made under different names cannot be compared
     remote: bool  # true when words given to it leave this installation
+
+    @property
+    def name(self) -> str:
+        """Vectors made under different names cannot be compared. Raises ModelError if it cannot be learnt."""
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"], *, background: bool = False) -> Vectors:
         """One unit-length row for each text. Raises ModelError."""
 
 
 class Reranker(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def score(self, query: str, texts: Sequence[str], *, background: bool = False) -> list[float]:
         """How well each text answers the query, as a logit. Raises ModelError."""

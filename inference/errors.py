@@ -4,3 +4,11 @@ class ModelError(Exception):
     def __init__(self, message: str, *, permanent: bool = False) -> None:
         super().__init__(message)
         self.permanent = permanent  # true when the same request would fail again
+
+
+class SetupError(Exception):
+    """The models cannot be prepared. The message is one sentence that says what to do."""
+
+
+class Unsuitable(Exception):
+    """One model cannot be used, though another might. The message is a clause that says why."""

@@ -1,0 +1,153 @@
+"""Clients of this installation's own model server."""
+
+import base64
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from inference.chat import ChatModel, ChatRequest
+from inference.encoders import Embedder, Reranker, Vectors
+from inference.errors import ModelError
+from inference.openai import OpenAIChat
+from inference.transport import Endpoint, Refusal
+
+REMEMBER_SECONDS = 5.0
+WAIT_SECONDS = 600.0  # background work may stand behind many people
+TEXTS_PER_REQUEST = 256
+
+
+@dataclass(frozen=True)
+class Status:
+    ready: bool
+    detail: str
+    chat_model: str  # empty when the server runs none
+
+
+class BuiltinServer:
+    """The url is http://host:port or unix:/path. Safe to share between threads."""
+
+    def __init__(self, url: str, key: str) -> None:
+        self.endpoint = Endpoint(url, key, label="The built-in model server", use_proxy=False)
+        self._described: dict[str, Any] = {}
+        self._described_at = 0.0
+
+    def chat(self) -> ChatModel:
+        return _Chat(self)
+
+    def embedder(self) -> Embedder:
+        return _Embedder(self)
+
+    def reranker(self) -> Reranker:
+        return _Reranker(self)
+
+    def status(self) -> Status:
+        try:
+            health = self._health()
+        except ModelError as error:
+            return Status(False, str(error), "")
+        return Status(health["ready"], health["detail"], health["chat_model"])
+
+    def describe(self) -> dict[str, Any]:
+        """The models' names and limits; the last known if the server is away. Raises ModelError if none is known."""
+        if not self._described or time.monotonic() - self._described_at > REMEMBER_SECONDS:
+            try:
+                self._health()
+            except ModelError:
+                if not self._described:
+                    raise
+        return self._described
+
+    def call(self, path: str, body: Any = None, timeout: float = WAIT_SECONDS) -> Any:
+        try:
+            return self.endpoint.json(path, body, timeout=timeout)
+        except Refusal as refusal:
+            raise _relay(refusal) from None
+
+    def _health(self) -> dict[str, Any]:
+        health = self.call("/status", timeout=3)
+        if not isinstance(health, dict) or "embedder" not in health:
+            raise ModelError("Something else answers at the model server's address. Check COMPANION_INFERENCE_URL.")
+        self._described, self._described_at = health, time.monotonic()
+        return health
+
+
+class _Chat(OpenAIChat):
+    def __init__(self, server: BuiltinServer) -> None:
+        super().__init__("", "built-in", remote=False, context_tokens=4096, read_timeout=WAIT_SECONDS)
+        self._server = server
+        self._endpoint = server.endpoint
+        self._path = "/v1/chat/completions"
+
+    @property
+    def name(self) -> str:
+        return str(self._known("chat_model") or self._model)
+
+    @property
+    def context_tokens(self) -> int:
+        return int(self._known("context_tokens") or self._context_tokens)
+
+    def _known(self, field: str) -> Any:
+        try:
+            return self._server.describe()[field]
+        except ModelError:
+            return None
+
+    def _body(self, request: ChatRequest, streamed: bool, refused: frozenset[str]) -> dict[str, Any]:
+        return super()._body(request, streamed, refused) | {"background": request.background}
+
+    def _disputed(self, refusal: Refusal, body: dict[str, Any]) -> set[str]:
+        return set()
+
+    def _explain(self, refusal: Refusal) -> ModelError:
+        return _relay(refusal)
+
+
+class _Embedder:
+    remote = False
+
+    def __init__(self, server: BuiltinServer) -> None:
+        self._server = server
+
+    @property
+    def name(self) -> str:
+        return str(self._server.describe()["embedder"])
+
+    def embed(self, texts: Sequence[str], kind: Literal["query", "passage"], *, background: bool = False) -> Vectors:
+        if not texts:
+            return np.zeros((0, self._server.describe()["dimensions"]), np.float32)
+        rows = []
+        for start in range(0, len(texts), TEXTS_PER_REQUEST):
+            body = {"input": list(texts[start : start + TEXTS_PER_REQUEST]), "encoding_format": "base64"}
+            answer = self._server.call("/v1/embeddings", body | {"input_type": kind, "background": background})
+            rows += [np.frombuffer(base64.b64decode(row["embedding"]), "<f4") for row in answer["data"]]
+        return np.stack(rows)
+
+
+class _Reranker:
+    def __init__(self, server: BuiltinServer) -> None:
+        self._server = server
+
+    @property
+    def name(self) -> str:
+        return str(self._server.describe()["reranker"])
+
+    def score(self, query: str, texts: Sequence[str], *, background: bool = False) -> list[float]:
+        scores = []
+        for start in range(0, len(texts), TEXTS_PER_REQUEST):
+            body = {"query": query, "documents": list(texts[start : start + TEXTS_PER_REQUEST])}
+            results = self._server.call("/v1/rerank", body | {"background": background})["results"]
+            scores += [result["relevance_score"] for result in sorted(results, key=lambda result: result["index"])]
+        return scores
+
+
+def _relay(refusal: Refusal) -> ModelError:
+    """Our own server's sentences are fit to show."""
+    try:
+        message = str(json.loads(refusal.body)["error"]["message"])
+    except (ValueError, KeyError, TypeError):
+        message = f"The built-in model server failed (HTTP {refusal.status})."
+    return ModelError(message, permanent=refusal.status < 500)

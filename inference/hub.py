@@ -1,0 +1,132 @@
+"""Downloads model files from a Hugging Face hub: resumable, verified and atomic.
+
+The hub's own library is not used: it reports usage by default, and two routes are all that is needed.
+"""
+
+import hashlib
+import os
+import shutil
+import ssl
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+from tqdm import tqdm
+
+from inference.errors import SetupError, Unsuitable
+
+ATTEMPTS = 4
+SPARE_BYTES = 200 << 20
+
+
+@dataclass(frozen=True)
+class HubFile:
+    path: str
+    size: int
+    digest: str  # SHA-256 for large files, git's blob id for small ones
+
+
+def require_space(folder: Path, size: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free < size + SPARE_BYTES:
+        missing = (size + SPARE_BYTES - free) / 1e9
+        raise SetupError(
+            f"The disk that holds {folder} is too full for the models: "
+            f"free {max(missing, 0.1):.1f} GB, or set COMPANION_CACHE to a folder on another disk."
+        )
+
+
+class Hub:
+    def __init__(self, pause: Callable[[float], None] = time.sleep) -> None:
+        self.endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+        self._pause = pause
+        headers = {"User-Agent": "companion", "Accept-Encoding": "identity"}
+        if token := os.environ.get("HF_TOKEN", "").strip():
+            headers["Authorization"] = f"Bearer {token}"  # httpx drops it on a redirect to another host
+        self._http = httpx.Client(
+            headers=headers,
+            follow_redirects=True,
+            verify=ssl.create_default_context(),  # the system's authorities, or SSL_CERT_FILE
+            timeout=httpx.Timeout(float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 60), connect=10),
+        )
+
+    def list_files(self, repo: str) -> list[HubFile]:
+        try:
+            response = self._http.get(f"{self.endpoint}/api/models/{repo}/tree/main?recursive=true")
+            self._check(response)
+            return [
+                HubFile(entry["path"], entry["size"], (entry.get("lfs") or entry)["oid"])
+                for entry in response.json()
+                if entry["type"] == "file" and not {"", ".."} & set(entry["path"].split("/"))
+            ]
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
+            raise self._unreachable() from error
+
+    def download(self, repo: str, file: HubFile, folder: Path) -> None:
+        target = folder / file.path
+        if target.exists() and target.stat().st_size == file.size:
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # The digest is in the name, so that the start of an older version is never continued.
+        partial = target.with_name(f"{target.name}.{file.digest[:12]}.part")
+        partial.touch()
+        require_space(folder, file.size - partial.stat().st_size)
+        failures = 0
+        while (had := partial.stat().st_size) < file.size:
+            try:
+                self._continue(repo, file, partial)
+            except httpx.HTTPError:
+                self._pause(failures)
+            failures = 0 if partial.stat().st_size > had else failures + 1
+            if failures == ATTEMPTS:
+                raise self._unreachable()
+        if _digest(partial, file) != file.digest:
+            partial.unlink()
+            raise SetupError(f"The download of {file.path} from {repo} was damaged: start again to fetch it afresh.")
+        partial.replace(target)
+
+    def _continue(self, repo: str, file: HubFile, partial: Path) -> None:
+        start = partial.stat().st_size
+        url = f"{self.endpoint}/{repo}/resolve/main/{quote(file.path)}"
+        with self._http.stream("GET", url, headers={"Range": f"bytes={start}-"} if start else {}) as response:
+            self._check(response)
+            if response.status_code != 206:
+                start = 0
+            with (
+                partial.open("ab" if start else "wb") as output,
+                progress(f"Downloading {repo}", file.size, start) as bar,
+            ):
+                for block in response.iter_bytes():
+                    output.write(block)
+                    bar.update(len(block))
+                output.flush()
+                os.fsync(output.fileno())
+
+    def _check(self, response: httpx.Response) -> None:
+        if response.status_code in (401, 403, 404, 451):
+            raise Unsuitable(f"the hub does not offer it (HTTP {response.status_code})")
+        response.raise_for_status()
+
+    def _unreachable(self) -> SetupError:
+        host = self.endpoint.split("://")[-1].rpartition("@")[2]
+        return SetupError(
+            f"The model hub at {host} cannot be reached: check the network (or set HTTPS_PROXY, "
+            "or HF_ENDPOINT for a mirror) and start again, and the download will resume."
+        )
+
+
+def progress(label: str, total: int, done: int = 0) -> tqdm:
+    """A bar for large jobs only, which writes to a log file seldom."""
+    seconds = 0.2 if os.isatty(2) else 10
+    return tqdm(
+        desc=label, total=total, initial=done, unit="B", unit_scale=True, mininterval=seconds, disable=total < 10e6
+    )
+
+
+def _digest(path: Path, file: HubFile) -> str:
+    digest = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % file.size)
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, lambda: digest).hexdigest()

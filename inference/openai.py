@@ -1,0 +1,176 @@
+"""A chat model behind any server that speaks OpenAI's protocol."""
+
+import json
+from collections.abc import Generator, Iterator
+from typing import Any
+
+from inference.chat import ChatRequest, Event, Finished, Reasoning, Text
+from inference.errors import ModelError
+from inference.refusals import explain
+from inference.thinking import ThinkingSplitter
+from inference.transport import Endpoint, Refusal, server_events
+
+REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_text")
+
+# What some servers reject, and the words by which they say so. Each is dropped or replaced once it is refused.
+DISPUTED = {
+    "max_tokens": ("max_completion_tokens",),
+    "temperature": ("temperature",),
+    "stream_options": ("stream_options", "include_usage"),
+    "response_format": ("response_format", "json_schema", "structured output"),
+}
+
+
+class OpenAIChat:
+    """Safe to share between threads. An empty model name means the first that the server lists."""
+
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        key: str = "",
+        *,
+        remote: bool = True,
+        context_tokens: int = 8192,
+        read_timeout: float = 120.0,
+    ) -> None:
+        self.remote = remote
+        self._model = model
+        self._context_tokens = context_tokens
+        self._read_timeout = read_timeout
+        self._endpoint = Endpoint(url, key)
+        self._path = "/chat/completions"
+        self._refused: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        return self._model or "default"
+
+    @property
+    def context_tokens(self) -> int:
+        return self._context_tokens
+
+    def models(self) -> list[str]:
+        """The names that the server lists. Raises ModelError."""
+        try:
+            return [str(entry["id"]) for entry in self._endpoint.json("/models", timeout=15)["data"] or []]
+        except Refusal as refusal:
+            raise self._explain(refusal) from None
+        except (KeyError, TypeError):
+            raise self._endpoint.not_understood() from None
+
+    def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
+        return self._reply(request, streamed=True)
+
+    def complete(self, request: ChatRequest) -> str:
+        return "".join(event.text for event in self._reply(request, streamed=False) if isinstance(event, Text))
+
+    def _reply(self, request: ChatRequest, *, streamed: bool) -> Generator[Event, None, None]:
+        splitter = ThinkingSplitter()
+        reason, usage = None, {}
+        chunks = self._chunks(request, streamed)
+        try:
+            for chunk in chunks:
+                if request.cancellation.cancelled:
+                    break
+                usage = chunk.get("usage") or usage
+                for choice in (chunk.get("choices") or ())[:1]:
+                    yield from _events(choice.get("delta") or choice.get("message") or {}, splitter)
+                    reason = choice.get("finish_reason") or ("stop" if "message" in choice and not streamed else reason)
+        except (ValueError, TypeError, AttributeError, KeyError):
+            if not request.cancellation.cancelled:
+                raise self._endpoint.not_understood() from None
+        except ModelError:
+            if not (request.cancellation.cancelled or reason):  # after the reason, only the counts are lost
+                raise
+        finally:
+            chunks.close()
+        if request.cancellation.cancelled:
+            yield Finished("cancelled")
+            return
+        if reason == "content_filter":
+            raise ModelError("The model provider's content filter stopped the reply.", permanent=True)
+        if reason in (None, "error"):
+            raise ModelError(f"{self._endpoint.label} stopped before the reply was finished. Try again.")
+        yield from splitter.finish()
+        yield Finished(
+            "length" if reason == "length" else "stop", usage.get("prompt_tokens"), usage.get("completion_tokens")
+        )
+
+    def _chunks(self, request: ChatRequest, streamed: bool) -> Generator[dict[str, Any], None, None]:
+        refused = self._refused
+        while not request.cancellation.cancelled:
+            body = self._body(request, streamed, refused)
+            try:
+                with self._endpoint.open(
+                    self._path, body, timeout=self._read_timeout, cancellation=request.cancellation
+                ) as response:
+                    self._refused |= refused  # kept only once it has helped
+                    if streamed and "json" not in response.getheader("Content-Type", ""):
+                        for data in server_events(response):
+                            if data == b"[DONE]":
+                                break
+                            yield self._checked(json.loads(data))
+                    else:
+                        yield self._checked(self._endpoint.read_json(response))
+                return
+            except Refusal as refusal:
+                disputed = self._disputed(refusal, body)
+                if not disputed:
+                    raise self._explain(refusal) from None
+                refused |= disputed
+
+    def _checked(self, chunk: dict[str, Any]) -> dict[str, Any]:
+        if not (error := chunk.get("error")):
+            return chunk
+        code = error.get("code") if isinstance(error, dict) else None
+        raise self._explain(Refusal(code if isinstance(code, int) and code >= 400 else 500, json.dumps(chunk)))
+
+    def _body(self, request: ChatRequest, streamed: bool, refused: frozenset[str]) -> dict[str, Any]:
+        messages = [{"role": message.role, "content": message.content} for message in request.messages]
+        body: dict[str, Any] = {"model": self._model_id(), "messages": messages, "stream": streamed}
+        body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = request.max_tokens
+        if "temperature" not in refused:
+            body["temperature"] = request.temperature
+        if streamed and "stream_options" not in refused:
+            body["stream_options"] = {"include_usage": True}
+        if request.schema is not None and "response_format" not in refused:
+            schema = {"name": "reply", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        elif request.schema is not None:
+            messages[-1]["content"] += (
+                f"\n\nReply only with JSON that follows this schema: {json.dumps(request.schema)}"
+            )
+        return body
+
+    def _model_id(self) -> str:
+        if not self._model:
+            listed = self.models()
+            if not listed:
+                raise ModelError("The model server lists no model. Load one there, or name one.", permanent=True)
+            self._model = listed[0]
+        return self._model
+
+    def _explain(self, refusal: Refusal) -> ModelError:
+        return explain(refusal, self.name)
+
+    def _disputed(self, refusal: Refusal, body: dict[str, Any]) -> set[str]:
+        if refusal.status not in (400, 422):
+            return set()
+        said = refusal.body.lower()
+        found = {field for field, words in DISPUTED.items() if field in body and any(word in said for word in words)}
+        if "max_tokens" in body and "max_tokens" in said and ("unsupported" in said or "not supported" in said):
+            found.add("max_tokens")
+        return found
+
+
+def _events(delta: dict[str, Any], splitter: ThinkingSplitter) -> Iterator[Event]:
+    for field in REASONING_FIELDS:
+        if (thought := delta.get(field)) and isinstance(thought, str):
+            yield Reasoning(thought)
+            break
+    content = delta.get("content") or delta.get("refusal")
+    if isinstance(content, list):
+        content = "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+    if content:
+        yield from splitter.feed(content)

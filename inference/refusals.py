@@ -1,0 +1,31 @@
+"""Turns a provider's error into a sentence of our own, since its words may repeat a key or a user's text."""
+
+import re
+
+from inference.errors import ModelError
+from inference.transport import Refusal
+
+TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum context|too long|too many tokens|exceeds? the", re.I)
+NO_CREDIT = re.compile(r"insufficient[ _](quota|credits|balance)|credit balance", re.I)
+NO_MODEL = re.compile(r"model.{0,120}(not[ _]found|not exist)|(unknown|invalid|no such|not a valid) model", re.I)
+
+
+def explain(refusal: Refusal, model: str) -> ModelError:
+    status, body = refusal.status, refusal.body
+    if status == 402 or NO_CREDIT.search(body):
+        sentence = "The model provider says that the account has no credit left. Check its billing."
+    elif status == 429:
+        return ModelError("The model server is limiting requests (HTTP 429). Try again in a moment.")
+    elif status >= 500 or status in (408, 409, 425):
+        return ModelError(f"The model server failed (HTTP {status}). Try again in a moment.")
+    elif status in (401, 403):
+        sentence = f"The model server refused the key (HTTP {status}). Check the key in the model's settings."
+    elif NO_MODEL.search(body):
+        sentence = f"The model server has no model called “{model}”. Check the model's name."
+    elif status < 400 or status in (404, 405):
+        sentence = f"The model server has nothing at that address (HTTP {status}). Check that it ends in /v1."
+    elif status == 413 or TOO_LONG.search(body):
+        sentence = "The request is too long for the model. Shorten the message, or lower the model's context size."
+    else:
+        sentence = f"The model server rejected the request (HTTP {status}). Its own log should say why."
+    return ModelError(sentence, permanent=True)
