@@ -33,3 +33,13 @@ class ParsedDocument:
 
 class UnreadableFile(Exception):
     """The file cannot be read. The message names the cause, in a sentence for the user."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle on a page as it is rendered, in fractions of its width and height from the top left corner."""
+
+    left: float
+    top: float
+    width: float
+    height: float

@@ -1,0 +1,122 @@
+"""The process that opens untrusted files. isolation.py starts it and is the other side of its pipes."""
+
+import base64
+import json
+import os
+import resource
+import select
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rag.parsers import media, registry
+from rag.parsers.document import UnreadableFile
+from rag.parsers.isolation import OUT_OF_MEMORY_STATUS
+from rag.parsers.limits import MB, Limits
+from rag.parsers.protocol import OcrUnavailable, Source
+
+IDLE_SECONDS = 30
+_RETIRE_ABOVE_BYTES = 400 * MB  # freed memory is seldom given back to the system
+
+
+class _Parent:
+    def __init__(self) -> None:
+        # Move the pipes aside, where a library that prints or reads cannot disturb them.
+        self.requests, self.replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nowhere, 0)
+        os.dup2(nowhere, 1)
+        self.tesseract_answer: dict[str, str] = {}
+
+    def send(self, kind: str, value: object = None) -> None:
+        self.replies.write(json.dumps([kind, value]).encode() + b"\n")
+        self.replies.flush()
+
+    def next_request(self) -> dict[str, Any] | None:
+        self.tesseract_answer = {}
+        if not select.select([self.requests], [], [], IDLE_SECONDS)[0]:
+            return None
+        return json.loads(self.requests.readline() or "null")
+
+    def tesseract(self) -> Path:
+        if not self.tesseract_answer:
+            self.send("tesseract")
+            self.tesseract_answer = json.loads(self.requests.readline())
+        if "error" in self.tesseract_answer:
+            raise OcrUnavailable(self.tesseract_answer["error"])
+        return Path(self.tesseract_answer["path"])
+
+
+def _do(request: dict[str, Any], limits: Limits, parent: _Parent) -> object:
+    path, name = Path(request["path"]), request.get("name", "")
+    source = Source(
+        path,
+        name,
+        media.detect(path, name),
+        limits,
+        on_page=lambda done, total: parent.send("page", [done, total]),
+        tesseract=parent.tesseract,
+        ocr_languages=request.get("ocr_languages", ""),
+    )
+    if request["job"] == "parse":
+        document = registry.parse(source, request["parsers"])
+        pages = [[p.number, [[b.kind, b.text, b.level] for b in p.blocks], p.warning] for p in document.pages]
+        return {"media_type": document.media_type, "title": document.title, "pages": pages}
+    from rag.parsers import viewer
+
+    if request["job"] == "render":
+        return base64.b64encode(viewer.render(source, request["number"], request["width"])).decode()
+    return [asdict(box) for box in viewer.locate(source, request["number"], request["quote"])]
+
+
+def _cap_memory(size: int) -> None:
+    with suppress(ValueError, OSError):  # macOS may refuse
+        resource.setrlimit(resource.RLIMIT_DATA, (size, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
+def _resident_bytes() -> int:
+    try:  # Linux's ru_maxrss starts at the parent's size
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    except OSError:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _die_with(parent_id: int) -> None:
+    while os.getppid() == parent_id:
+        time.sleep(1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def main() -> None:
+    parent = _Parent()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
+    while request := parent.next_request():
+        parent.send("accepted")
+        limits = Limits(**request["limits"])
+        _cap_memory(limits.memory_bytes)
+        try:
+            parent.send("done", _do(request, limits, parent))
+        except UnreadableFile as error:
+            parent.send("refused", str(error))
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY_STATUS)
+        except BrokenPipeError:
+            os._exit(0)
+        except Exception as error:
+            # The place but not the message, which may quote the file.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            print(f"Parsing failed: {type(error).__name__} at {place.filename}:{place.lineno}", file=sys.stderr)
+            parent.send("refused", f"The file is damaged: its content cannot be read ({type(error).__name__}).")
+        if _resident_bytes() > _RETIRE_ABOVE_BYTES:
+            return
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Plain text."""
+
+import re
+from itertools import pairwise
+
+from rag.parsers import media
+from rag.parsers.cleaning import LIST_ITEM, clean_text, space_between
+from rag.parsers.document import Block, ParsedDocument, ParsedPage
+from rag.parsers.encoding import decode
+from rag.parsers.protocol import Source
+
+_UNDERLINED = re.compile(r"(\S.{0,119})\n(={3,}|-{3,}|~{3,})[ \t]*(\n|$)")
+_CHAPTER = re.compile(r"(chapter|part|section|book)\s+(\d+|[IVXLC]+)\b(.{0,60}[^.,])?\.?|第.{1,5}[章节節].{0,30}", re.I)
+
+
+class TextParser:
+    formats = (media.TEXT,)
+
+    def parse(self, source: Source) -> ParsedDocument:
+        text = clean_text(decode(source.path.read_bytes()))
+        blocks = []
+        for piece in re.split(r"\n\s*\n", text.strip()):
+            if heading := _UNDERLINED.match(piece):
+                blocks.append(Block("heading", heading[1], "=-~".index(heading[2][0]) + 1))
+                piece = piece[heading.end() :]
+            if _CHAPTER.fullmatch(piece.strip()):
+                blocks.append(Block("heading", piece, 2))
+            else:
+                blocks.append(Block("paragraph", _reflow(piece)))
+        return ParsedDocument(media.TEXT, pages=[ParsedPage(None, blocks)])
+
+
+def _reflow(paragraph: str) -> str:
+    """Join lines that were wrapped at a margin, and keep those of lists, verse and logs apart."""
+    lines = [line.strip() for line in paragraph.split("\n")]
+    margin = max(map(len, lines))
+    parts = [lines[0]]
+    for above, line in pairwise(lines):
+        was_full = len(above) + len(line.partition(" ")[0]) >= 0.85 * margin and 40 <= margin <= 130
+        runs_on = line[:1].islower() and len(above) > 30
+        wrapped = (runs_on or (was_full and line[:1].isalpha())) and not LIST_ITEM.match(line)
+        parts += [space_between(above, line) if wrapped else "\n", line]
+    return "".join(parts)
