@@ -1,0 +1,32 @@
+"""Who is asking, and whether they may."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+
+View = Callable[..., HttpResponseBase]
+
+
+class UserRequest(HttpRequest):
+    """A request that a session or an API token has authenticated."""
+
+    user: Any
+    htmx: Any
+
+
+def require_admin(request: HttpRequest) -> None:
+    if not request.user.is_staff:
+        raise PermissionDenied("Only an admin may do this.")
+
+
+def admin_required(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        require_admin(request)
+        return view(request, *args, **kwargs)
+
+    return login_required(checked)

@@ -1,0 +1,45 @@
+"""Shapes that every part of the API shares."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Query, Schema
+from pydantic import BeforeValidator
+
+from common.text import clean_text
+
+T = TypeVar("T")
+
+PAGE_SIZE = 200
+
+Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+After = Annotated[int | None, Query(ge=0, lt=2**63, description="Taken from `next`.")]  # type: ignore[operator]
+
+
+class Results(Schema, Generic[T]):
+    results: list[T]
+    next: str | None = None
+
+
+def page_of(
+    request: HttpRequest,
+    rows: QuerySet[Any],
+    after: int | None,
+    *,
+    newest_first: bool = False,
+    present: Callable[[list[Any]], Sequence[Any]] = list,
+) -> dict[str, Any]:
+    """One page of the rows by id, so that changes between two requests skip and repeat nothing."""
+    if after is not None:
+        rows = rows.filter(pk__lt=after) if newest_first else rows.filter(pk__gt=after)
+    found = list(rows.order_by("-pk" if newest_first else "pk")[: PAGE_SIZE + 1])
+    next_url = None
+    if len(found) > PAGE_SIZE:
+        found.pop()
+        query = request.GET.copy()
+        query["after"] = str(found[-1].pk)
+        next_url = request.build_absolute_uri(f"?{query.urlencode()}")
+    return {"results": present(found), "next": next_url}

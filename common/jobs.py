@@ -1,0 +1,137 @@
+"""Background work as rows. The row is the truth; the Celery task is only a wake-up, which may be lost or repeated."""
+
+import logging
+import uuid
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, ClassVar, TypeVar
+
+from celery import current_app
+from django.apps import apps
+from django.db import models, transaction
+from django.db.models import F, Q
+from django.db.models.functions import Now
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from common.leases import Lease, LeaseLost, keeper
+from common.presence import queue_is_empty
+
+logger = logging.getLogger(__name__)
+
+QUIET_AFTER = timedelta(seconds=20)
+RESEND_AFTER = timedelta(seconds=8)
+UNFINISHED = ("queued", "processing")
+GAVE_UP = "This stopped unexpectedly several times. Try again, and if it keeps failing, look at the logs."
+
+
+class Job(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        PROCESSING = "processing"
+        READY = "ready"
+        FAILED = "failed"
+
+    task: ClassVar[str]  # the name of a Celery task that takes the row's id and calls run()
+    queue: ClassVar[str]
+    max_attempts: ClassVar[int] = 3
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
+    error = models.TextField(blank=True, default="")
+    attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+    claim = models.UUIDField(null=True, editable=False)
+    heartbeat_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["heartbeat_at"], condition=Q(status__in=UNFINISHED), name="%(class)s_open")]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in UNFINISHED
+
+    def announce(self) -> None:
+        """Tell open pages that the status changed. The row may be newer than this object."""
+
+
+class JobFailed(Exception):
+    """Trying again would not help. The message names the cause, for the user."""
+
+
+class JobPostponed(Exception):
+    """Something that the job needs is away for now. It waits for the sweep, and this attempt does not count."""
+
+
+J = TypeVar("J", bound=Job)
+
+
+def enqueue(job: Job) -> None:
+    """Wake a worker for a new job, once the transaction commits."""
+    transaction.on_commit(lambda: _wake(type(job), job.pk))
+
+
+def requeue(job: Job, **fields: Any) -> None:
+    """Run the job again from the start. A run under way loses its lease."""
+    type(job)._base_manager.filter(pk=job.pk).update(
+        status=Job.Status.QUEUED, error="", attempts=0, claim=None, heartbeat_at=Now(), **fields
+    )
+    enqueue(job)
+    job.announce()
+
+
+def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> None:
+    """Claim the job if it is waiting, and do the work, which saves its results inside `lease.finishing()`."""
+    claim = uuid.uuid4()
+    waiting = kind._base_manager.filter(pk=job_id, status=Job.Status.QUEUED)
+    if not waiting.update(status=Job.Status.PROCESSING, claim=claim, attempts=F("attempts") + 1, heartbeat_at=Now()):
+        return
+    held = kind._base_manager.filter(pk=job_id, claim=claim)
+    if (job := held.first()) is None:
+        return
+    lease = Lease(job)
+    try:
+        with keeper.keeping(lease):
+            work(job, lease)
+    except LeaseLost:
+        return
+    except JobFailed as failure:
+        held.update(status=Job.Status.FAILED, error=str(failure), claim=None)
+    except JobPostponed as reason:
+        held.update(status=Job.Status.QUEUED, error=str(reason), claim=None, attempts=F("attempts") - 1)
+    except Exception:
+        logger.exception("%s %s failed on attempt %s.", kind.__name__, job_id, job.attempts)
+        _retry_or_give_up(job, held)
+    job.announce()
+
+
+def kinds() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
+
+
+def sweep() -> None:
+    """Take jobs back from workers that went quiet, and wake workers for jobs whose wake-up was lost."""
+    # While a queue holds wake-ups, an old job is probably just waiting its turn.
+    empty = {kind.queue for kind in kinds() if queue_is_empty(kind.queue)}
+    for kind in kinds():
+        quiet = kind._base_manager.filter(status=Job.Status.PROCESSING, heartbeat_at__lt=Now() - QUIET_AFTER)
+        for job in quiet:
+            _retry_or_give_up(job, quiet.filter(pk=job.pk))
+            job.announce()
+        if kind.queue in empty:
+            waiting = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lt=Now() - RESEND_AFTER)
+            for job_id in waiting.order_by("pk").values_list("pk", flat=True)[:2000]:
+                _wake(kind, job_id)
+
+
+def _retry_or_give_up(job: Job, row: models.QuerySet[Any]) -> None:
+    if job.attempts >= job.max_attempts:
+        row.update(status=Job.Status.FAILED, error=GAVE_UP, claim=None)
+    elif row.update(status=Job.Status.QUEUED, claim=None):
+        enqueue(job)
+
+
+def _wake(kind: type[Job], job_id: int) -> None:
+    try:
+        current_app.send_task(kind.task, args=[job_id], queue=kind.queue, ignore_result=True)
+    except (OperationalError, RedisError, OSError):
+        logger.warning("Redis is away, so %s %s waits for the sweep.", kind.__name__, job_id)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest
+from ninja import Router, Schema, Status
+from ninja.security import HttpBearer
+
+from common.access import UserRequest, require_admin
+from common.api import Text
+from companion.accounts.models import User
+from companion.accounts.tokens import find_token, issue_token
+from companion.accounts.users import create_user
+
+router = Router(tags=["Accounts"])
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        found = find_token(token)
+        if found is None:
+            return None
+        request.user = found.user
+        return found.user
+
+
+class NewUser(Schema):
+    username: Text
+
+
+class CreatedUser(Schema):
+    id: int
+    username: str
+    token: str
+
+
+@router.post("/users", response={201: CreatedUser})
+def add_user(request: UserRequest, body: NewUser) -> Status[dict[str, Any]]:
+    """Make an account and its first token, which is shown only here. For admins."""
+    require_admin(request)
+    with transaction.atomic():
+        user = create_user(body.username)
+        return Status(201, {"id": user.pk, "username": user.username, "token": issue_token(user, "First token")})

@@ -1,0 +1,29 @@
+"""API tokens. Only a digest is stored; a token is random enough that a fast hash is safe."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from companion.accounts.models import ApiToken, User
+
+LAST_USED_PRECISION = timedelta(minutes=5)
+
+
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def issue_token(user: User, name: str) -> str:
+    secret = "cmp_" + secrets.token_urlsafe(32)
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret))
+    return secret
+
+
+def find_token(secret: str) -> ApiToken | None:
+    token = ApiToken.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
+    now = timezone.now()
+    if token and (token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION):
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token

@@ -1,0 +1,33 @@
+"""The models that this installation's settings name."""
+
+from functools import cache
+
+from django.conf import settings
+
+from inference.builtin import BuiltinServer
+from inference.chat import ChatModel
+from inference.encoders import Embedder, Reranker
+from inference.openai import OpenAIChat
+
+
+@cache
+def builtin_server() -> BuiltinServer:
+    return BuiltinServer(settings.CONFIG.inference_url, settings.CONFIG.inference_key)
+
+
+@cache
+def chat_model() -> ChatModel:
+    config = settings.CONFIG
+    if config.model_url:
+        return OpenAIChat(config.model_url, config.model, config.model_key)
+    return builtin_server().chat()
+
+
+@cache
+def embedder() -> Embedder:
+    return builtin_server().embedder()
+
+
+@cache
+def reranker() -> Reranker:
+    return builtin_server().reranker()

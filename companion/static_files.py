@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
+from servestatic import ServeStaticASGI
+
+
+def with_static_files(application: Any) -> Any:
+    """Serve static files from where they lie, so that nothing needs collecting and nothing is written by the code."""
+    # Browsers ask each time whether a file changed, so an upgrade never meets a stale script.
+    served = ServeStaticASGI(application, max_age=0, autorefresh=settings.DEBUG)
+    for finder in get_finders():
+        for storage in getattr(finder, "storages", {}).values():
+            served.add_files(storage.location, prefix=settings.STATIC_URL)
+    return served

@@ -1,0 +1,20 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from companion.api import api
+from companion.chat.urls import socket_patterns as chat_sockets
+from companion.health import healthz
+from memory.urls import socket_patterns as memory_sockets
+from rag.urls import socket_patterns as library_sockets
+
+urlpatterns = [
+    path("", include("companion.chat.urls")),
+    path("", include("companion.accounts.urls")),
+    path("library/", include("rag.urls")),
+    path("memories/", include("memory.urls")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
+    path("healthz", healthz),
+]
+
+socket_patterns = [*chat_sockets, *library_sockets, *memory_sockets]

@@ -1,0 +1,120 @@
+import json
+
+import pytest
+from celery import current_app
+from django.test import Client
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from tests import scripted
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+PASSWORD = "a long enough phrase"
+
+
+@pytest.fixture(autouse=True)
+def _fresh_models_and_uploads(settings, tmp_path):
+    scripted.reset()
+    settings.MEDIA_ROOT = tmp_path / "uploads"
+
+
+@pytest.fixture
+def model():
+    return scripted.chat_model()
+
+
+@pytest.fixture
+def embedder():
+    return scripted.embedder()
+
+
+@pytest.fixture
+def reranker():
+    return scripted.reranker()
+
+
+@pytest.fixture
+def owner(django_user_model):
+    return django_user_model.objects.create_user("owner", password=PASSWORD)
+
+
+@pytest.fixture
+def outsider(django_user_model):
+    return django_user_model.objects.create_user("outsider", password=PASSWORD)
+
+
+@pytest.fixture
+def admin(django_user_model):
+    return django_user_model.objects.create_superuser("admin", password=PASSWORD)
+
+
+@pytest.fixture
+def signed_in():
+    """signed_in(user) is a client for the pages."""
+
+    def client_of(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return client_of
+
+
+class ApiClient:
+    def __init__(self, token):
+        self.client = Client(headers={"Authorization": f"Bearer {token}"})
+
+    def request(self, method, path, body=None, **options):
+        data = "" if body is None else json.dumps(body)
+        return self.client.generic(method, f"/api/v1{path}", data, "application/json", **options)
+
+    def get(self, path):
+        return self.request("GET", path)
+
+    def post(self, path, body=None, **options):
+        return self.request("POST", path, body, **options)
+
+    def patch(self, path, body):
+        return self.request("PATCH", path, body)
+
+    def delete(self, path):
+        return self.request("DELETE", path)
+
+    def upload(self, path, file):
+        return self.client.post(f"/api/v1{path}", {"file": file})
+
+
+@pytest.fixture
+def api():
+    """api(user) is a client for /api/v1."""
+    from companion.accounts.tokens import issue_token
+
+    return lambda user: ApiClient(issue_token(user, "test"))
+
+
+@pytest.fixture
+def work_off():
+    """work_off() plays the workers: it runs waiting jobs, and those that they make, until none makes progress."""
+    from common import jobs
+
+    current_app.loader.import_default_modules()
+
+    def waiting():
+        return [
+            (kind.task, *row)
+            for kind in jobs.kinds()
+            for row in kind.objects.filter(status="queued").order_by("pk").values_list("pk", "attempts")
+        ]
+
+    def run():
+        before = None
+        while (now := waiting()) and now != before:
+            before = now
+            for task, job_id, _ in now:
+                current_app.tasks[task].run(job_id)
+
+    return run

@@ -1,0 +1,107 @@
+"""Models that behave as a test tells them to, behind the real interfaces."""
+
+import re
+import zlib
+
+import numpy as np
+
+from inference.chat import Finished, Text
+
+STOP_WORDS = set("a an and are do does for how i in is it my of on the to was what when where which who".split())  # noqa: SIM905
+
+
+def words(text):
+    return [word.removesuffix("s") for word in re.findall(r"\w+", text.casefold()) if word not in STOP_WORDS]
+
+
+class ScriptedChat:
+    """Set `reply` for ordinary requests and `structured` for those with a schema.
+
+    Each is a string, a list of pieces, or a function of the request that returns either. An exception is raised.
+    """
+
+    name = "scripted"
+
+    def __init__(self):
+        self.remote = False
+        self.context_tokens = 4096
+        self.reply = "All right."
+        self.structured = "{}"
+        self.requests = []
+
+    @property
+    def prompts(self):
+        return ["\n".join(message.content for message in request.messages) for request in self.requests]
+
+    def stream(self, request):
+        self.requests.append(request)
+        script = self.structured if request.schema else self.reply
+        script = script(request) if callable(script) else script
+        if isinstance(script, Exception):
+            raise script
+        for piece in re.findall(r"\s*\S+", script) if isinstance(script, str) else script:
+            if request.cancellation.cancelled:
+                yield Finished("cancelled")
+                return
+            if isinstance(piece, Exception):
+                raise piece
+            yield Text(piece)
+        yield Finished("stop")
+
+    def complete(self, request):
+        return "".join(event.text for event in self.stream(request) if isinstance(event, Text))
+
+
+class ScriptedEmbedder:
+    """Texts are alike when they share words. Set `error` to play an absent model."""
+
+    def __init__(self):
+        self.name = "scripted"
+        self.remote = False
+        self.dimensions = 384
+        self.error = None
+        self.seen = []
+
+    def embed(self, texts, kind, *, background=False):
+        if self.error:
+            raise self.error
+        self.seen += texts
+        vectors = np.zeros((len(texts), self.dimensions), dtype=np.float32)
+        for row, text in zip(vectors, texts, strict=True):
+            for word in words(text) or [""]:
+                row[zlib.crc32(word.encode()) % self.dimensions] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class ScriptedReranker:
+    """Scores from -10 to 10 by the share of the query's words that a text holds."""
+
+    name = "scripted"
+
+    def __init__(self):
+        self.error = None
+
+    def score(self, query, texts, *, background=False):
+        if self.error:
+            raise self.error
+        wanted = set(words(query))
+        return [20 * len(wanted & set(words(text))) / max(len(wanted), 1) - 10 for text in texts]
+
+
+current = {}
+
+
+def reset():
+    current.update(chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker())
+
+
+def chat_model():
+    return current["chat"]
+
+
+def embedder():
+    return current["embedder"]
+
+
+def reranker():
+    return current["reranker"]
