@@ -2,6 +2,7 @@
 
 import os
 import sys
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -150,5 +151,13 @@ EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.configured_mo
 RERANKER = "companion.configured_models.reranker"
 
 # The library
+# Private networks from which an admin may add a document by its web address.
+ALLOWED_NETWORKS = []
+for _network in os.environ.get("COMPANION_ALLOWED_NETWORKS", "").replace(",", " ").split():
+    try:
+        ALLOWED_NETWORKS.append(ip_network(_network, strict=False))
+    except ValueError:
+        sys.exit(f"COMPANION_ALLOWED_NETWORKS takes networks such as 192.168.1.0/24, and {_network} is not one.")
+TESSERACT = "companion.local.programs.tesseract"  # dotted path of a function that returns the executable
 
 # Memory
