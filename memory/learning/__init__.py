@@ -1,0 +1,1 @@
+"""Reading what a user says, and deciding what of it to remember."""
