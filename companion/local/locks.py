@@ -1,0 +1,36 @@
+"""File locks. The system releases one when its holder dies, so none is ever stale."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_held: set[int] = set()
+
+
+@contextmanager
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """Hold the lock. With `wait=False`, raises BlockingIOError if another process has it."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)
+    _held.add(descriptor)
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        _held.discard(descriptor)
+        os.close(descriptor)
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        with locked(path, wait=False):
+            return False
+    except BlockingIOError:
+        return True
+
+
+def drop_inherited_locks() -> None:
+    """For a forked child, which would otherwise keep its parent's locks after the parent died."""
+    while _held:
+        os.close(_held.pop())
