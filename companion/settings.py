@@ -52,7 +52,6 @@ if "runserver" in sys.argv:  # loading Twisted would cost every worker time and 
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "companion.middleware.ContentSecurityPolicy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -60,6 +59,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "companion.middleware.Pages",
 ]
 
 ROOT_URLCONF = "companion.urls"
@@ -71,6 +71,7 @@ TEMPLATES = [
         "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["common.icons", "django.templatetags.i18n", "django.templatetags.static"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -149,6 +150,7 @@ LOGGING = {
 CHAT_MODEL = DISTILLING_MODEL = "companion.configured_models.chat_model"
 EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.configured_models.embedder")
 RERANKER = "companion.configured_models.reranker"
+READER = "companion.configured_models.reader"
 
 # The library
 # Private networks from which an admin may add a document by its web address.

@@ -1,6 +1,7 @@
-"""What embedders and rerankers offer."""
+"""What embedders, rerankers and readers offer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import numpy as np
@@ -26,3 +27,15 @@ class Reranker(Protocol):
 
     def score(self, query: str, texts: Sequence[str], *, background: bool = False) -> list[float]:
         """How well each text answers the query, as a logit. Raises ModelError."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    start: int
+    end: int
+    score: float  # the log-odds of these characters being the answer, against the text holding none
+
+
+class Reader(Protocol):
+    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
+        """The likeliest answer in each text. Raises ModelError."""

@@ -1,9 +1,9 @@
-"""The embedder and reranker in use."""
+"""The embedder, reranker and reader in use."""
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from inference.encoders import Embedder, Reranker
+from inference.encoders import Embedder, Reader, Reranker
 
 
 def embedder() -> Embedder:
@@ -12,3 +12,7 @@ def embedder() -> Embedder:
 
 def reranker() -> Reranker:
     return import_string(settings.RERANKER)()
+
+
+def reader() -> Reader:
+    return import_string(settings.READER)()

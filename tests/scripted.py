@@ -6,6 +6,8 @@ import zlib
 import numpy as np
 
 from inference.chat import Finished, Text
+from inference.encoders import Reading
+from inference.errors import ModelError
 
 STOP_WORDS = set("a an and are do does for how i in is it my of on the to was what when where which who".split())  # noqa: SIM905
 
@@ -88,11 +90,27 @@ class ScriptedReranker:
         return [20 * len(wanted & set(words(text))) / max(len(wanted), 1) - 10 for text in texts]
 
 
+class ScriptedReader:
+    """Absent, unless `answers` is a list: then it points at the first of them in a text, or finds no answer."""
+
+    def __init__(self):
+        self.answers = None
+
+    def read(self, question, texts):
+        if self.answers is None:
+            raise ModelError("This installation has no reader.")
+        return [self._read(text) for text in texts]
+
+    def _read(self, text):
+        found = (Reading(text.index(one), text.index(one) + len(one), 12) for one in self.answers if one in text)
+        return next(found, Reading(0, 0, -25))
+
+
 current = {}
 
 
 def reset():
-    current.update(chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker())
+    current.update(chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker(), reader=ScriptedReader())
 
 
 def chat_model():
@@ -105,3 +123,7 @@ def embedder():
 
 def reranker():
     return current["reranker"]
+
+
+def reader():
+    return current["reader"]

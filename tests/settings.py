@@ -17,4 +17,5 @@ CELERY_BROKER_URL = "memory://"  # the work_off fixture plays the workers
 
 CHAT_MODEL = DISTILLING_MODEL = "tests.scripted.chat_model"
 EMBEDDER = "tests.scripted.embedder"
+READER = "tests.scripted.reader"
 RERANKER = "tests.scripted.reranker"
