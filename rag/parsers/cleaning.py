@@ -14,7 +14,7 @@ _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Ligatures, Arabic and Hebrew presentation forms, and the radicals that PDFs put in place of Chinese characters.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]+")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]")
+UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]")
 LIST_ITEM = re.compile(r"[•◦▪■●○‣·*–-]\s|[•◦▪●]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)]\s")
 
 
@@ -30,9 +30,14 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def letters_of(text: str) -> str:
+    """For comparing texts whatever their spacing, hyphens and case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
 def space_between(before: str, after: str) -> str:
     """What joins two pieces of a sentence: Chinese, Japanese and Thai take no space."""
-    return "" if _UNSPACED_SCRIPT.match(before[-1:]) and _UNSPACED_SCRIPT.match(after) else " "
+    return "" if UNSPACED_SCRIPT.match(before[-1:]) and UNSPACED_SCRIPT.match(after) else " "
 
 
 def table_blocks(rows: Iterable[Iterable[str]]) -> list[Block]:

@@ -43,3 +43,19 @@ class Box:
     top: float
     width: float
     height: float
+
+    def turned(self, quarters: int) -> "Box":
+        """Where it is once the page has been turned clockwise."""
+        box = self
+        for _ in range(quarters % 4):
+            box = Box(1 - box.top - box.height, box.left, box.height, box.width)
+        return box
+
+    def joined(self, other: "Box") -> "Box":
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        right = max(self.left + self.width, other.left + other.width)
+        return Box(left, top, right - left, max(self.top + self.height, other.top + other.height) - top)
+
+    def overlaps(self, other: "Box") -> bool:
+        both = self.joined(other)
+        return both.width < self.width + other.width and both.height < self.height + other.height

@@ -1,0 +1,153 @@
+"""Read the words in a picture with Tesseract, finding out which way up it is and in what language."""
+
+import io
+import re
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rag.parsers.cleaning import space_between
+from rag.parsers.document import Box
+from rag.parsers.ocr_languages import BY_SCRIPT, language_of
+from rag.parsers.protocol import OcrUnavailable, Source
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+NO_TEXT = "No text could be read on this page."
+_SURE, _DOUBTFUL, _NOISE = 75, 60, 35  # Tesseract's confidence, out of 100
+_SECONDS = 240
+
+
+@dataclass(frozen=True)
+class ScannedWord:
+    text: str
+    box: Box
+    confidence: float
+    paragraph: tuple[str, str]
+    line: str
+
+
+@dataclass
+class Scan:
+    words: list[ScannedWord] = field(default_factory=list)
+    failure: str = ""
+    sideways: bool = False
+
+    @property
+    def confidence(self) -> float:
+        letters = sum(len(word.text) for word in self.words)
+        return sum(word.confidence * len(word.text) for word in self.words) / letters if letters else 0
+
+    @property
+    def merit(self) -> float:
+        return sum(len(word.text) * (word.confidence - 50) for word in self.words) * (0.5 if self.sideways else 1)
+
+    @property
+    def warning(self) -> str:
+        if not self.words:
+            return f"{NO_TEXT} {self.failure}".strip()
+        return "This page was hard to read, so its text may hold mistakes." if self.confidence < _DOUBTFUL else ""
+
+    def outside(self, boxes: list[Box]) -> "Scan":
+        return replace(self, words=[word for word in self.words if not any(map(word.box.overlaps, boxes))])
+
+    def paragraphs(self) -> list[list[str]]:
+        paragraphs = []
+        for _, words in groupby(self.words, lambda word: word.paragraph):
+            lines = []
+            for _, line in groupby(words, lambda word: word.line):
+                text = ""
+                for word in line:
+                    text += space_between(text, word.text) + word.text
+                lines.append(text.strip())
+            paragraphs.append(lines)
+        return paragraphs
+
+
+class Ocr:
+    """For one document: each page is first tried in the language of the page before."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.language = source, source.ocr_languages or "eng"
+
+    def read(self, picture: Callable[[], "Image"]) -> Scan:
+        try:
+            self.source.tesseract()
+            image = picture()
+            darkest, lightest = image.getextrema()
+            scan = self._best(image) if darkest != lightest else Scan()
+        except OcrUnavailable as error:
+            return Scan(failure=f"It needs OCR, which is not available: {error}.")
+        return scan if scan.confidence > _NOISE else Scan()
+
+    def _best(self, image: "Image") -> Scan:
+        best, turn = self._recognise(image, self.language, 0), 0
+
+        def attempt(language: str, new_turn: int) -> None:
+            nonlocal best, turn
+            if (language, new_turn) != (self.language, turn):
+                scan = self._recognise(image, language, new_turn)
+                if scan.merit > best.merit:
+                    best, turn, self.language = scan, new_turn, language
+
+        if best.confidence < _SURE or best.sideways:
+            script, likely_turn = self._orientation(image)
+            attempt(self._usable(BY_SCRIPT.get(script, "eng")), likely_turn)
+            for other_turn in (1, 3, 2):  # with few words, the orientation is a guess
+                if best.words and (best.confidence < _DOUBTFUL or best.sideways):
+                    attempt(self.language, other_turn)
+        if language := language_of(" ".join(word.text for word in best.words)):
+            attempt(self._usable(language), turn)
+        return best
+
+    def _usable(self, language: str) -> str:
+        if self.source.ocr_languages or not self._installed.issuperset(language.split("+")):
+            return self.language
+        return language
+
+    @cached_property
+    def _installed(self) -> set[str]:
+        return set(_run(self.source.tesseract(), b"", "--list-langs").stdout.decode().split())
+
+    def _on_image(self, image: "Image", *options: str) -> subprocess.CompletedProcess[bytes]:
+        buffer = io.BytesIO()
+        image.save(buffer, "PPM")
+        return _run(self.source.tesseract(), buffer.getvalue(), "stdin", "stdout", *options)
+
+    def _orientation(self, image: "Image") -> tuple[str, int]:
+        """The script, and the quarter turns clockwise that put the picture upright."""
+        report = self._on_image(image, "--psm", "0", "-c", "min_characters_to_try=10").stdout.decode()
+        found = re.search(r"Rotate: (\d+).*Script: (\w+)", report, re.S)
+        return (found[2], int(found[1]) // 90) if found else ("", 0)
+
+    def _recognise(self, image: "Image", language: str, turn: int) -> Scan:
+        image = image.rotate(-90 * turn, expand=True)
+        done = self._on_image(image, "-l", language, "-c", "tessedit_create_tsv=1")
+        if done.returncode:
+            missing = b"Failed loading language" in done.stderr
+            raise OcrUnavailable(f"Tesseract lacks the language {language}" if missing else "Tesseract failed")
+        words, tall, long = [], 0, 0
+        for row in done.stdout.decode("utf-8", "replace").split("\n"):
+            cells = row.split("\t")
+            if cells[0] == "5" and len(cells) == 12 and (text := cells[11].strip()):
+                left, top, width, height = map(int, cells[6:10])
+                box = Box(left / image.width, top / image.height, width / image.width, height / image.height)
+                words.append(ScannedWord(text, box.turned(-turn), float(cells[10]), (cells[2], cells[3]), cells[4]))
+                long += len(text) > 3
+                tall += len(text) > 3 and height > width
+        return Scan(words, sideways=2 * tall > long)
+
+
+@lru_cache(maxsize=4)  # a reader asks for several quotes on one page
+def _run(tesseract: Path, image: bytes, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run([tesseract, *arguments], input=image, capture_output=True, timeout=_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise OcrUnavailable("Tesseract ran out of time") from error
+    except OSError as error:
+        raise OcrUnavailable(f"Tesseract cannot be started ({error.strerror})") from error

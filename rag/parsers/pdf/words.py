@@ -1,0 +1,148 @@
+"""The words of a page's text layer, each with its place, size and weight."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from rag.parsers.pdf import bidi
+from rag.parsers.pdf.geometry import RIGHT_TO_LEFT, Rectangle, Word, upright
+
+_TOKEN = re.compile(r"[^ \t\r\n\xa0\u2000-\u200a\u3000]+")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|sfsx|\.B$", re.I)
+_IDEOGRAPHS = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
+# TeX draws an accent as a sign of its own, and old TeX fonts keep ligatures among the control codes.
+_ACCENTS = dict(
+    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True)
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_LIGATURES = str.maketrans(
+    dict(zip("\x0b\x0c\x0e\x1b\x1c\x1d\x1e", ["ff", "fi", "ffi", "ff", "fi", "fl", "ffi"], strict=True))
+)
+_WITH_LIGATURE = re.compile(r"[(A-Z]?[a-z]*[\x0b\x0c\x0e\x1b-\x1e][a-z]+\W*|[A-Za-z]+[\x0b\x1b]\W*")
+_BULLETS = re.compile("^[\uf06c\uf06e\uf076\uf0a7\uf0a8\uf0b7\uf0d8\uf0fc]")
+
+
+def read_words(page: pdfium.PdfPage) -> list[Word]:
+    text_page = page.get_textpage()
+    try:
+        return _without_doubles(_Layer(text_page).words())
+    finally:
+        text_page.close()
+
+
+class _Layer:
+    def __init__(self, text_page: pdfium.PdfTextPage) -> None:
+        self.handle = text_page.raw
+        count = text_page.count_chars()
+        text = text_page.get_text_range() if count > 0 else ""
+        if len(text) != count:  # PDFium left something out, so the places would not match
+            text = "".join(chr(min(raw.FPDFText_GetUnicode(self.handle, i), 0x10FFFF)) for i in range(count))
+        self.text = text.replace("\ufffe", "\x02")  # its mark for a hyphen at the end of a line
+        self.rectangle, self.matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self.x, self.y, self.font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
+        self.in_columns = self._is_written_downwards()
+
+    def words(self) -> list[Word]:
+        words: list[Word] = []
+        if len(RIGHT_TO_LEFT.findall(self.text)) > 1:
+            return bidi.words_from(self._all_letters())
+        for token in _TOKEN.finditer(self.text.replace("\x02", "-")):
+            start, end = token.span()
+            while (cut := self.text.find("\x02", start, end - 1)) >= 0:
+                words += self._token(start, cut + 1)
+                start = cut + 1
+            words += self._token(start, end)
+        return words
+
+    def _all_letters(self) -> Iterator[Word]:
+        for index, sign in enumerate(self.text):
+            if not sign.isspace() or not raw.FPDFText_IsGenerated(self.handle, index):
+                yield self._word(index, sign)
+
+    def _box(self, index: int, turn: int) -> Rectangle:
+        box = self.rectangle
+        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
+        return upright(box.left, box.bottom, box.right, box.top, turn)
+
+    def _is_written_downwards(self) -> bool:
+        votes = []
+        pairs = [match.start() for match in _IDEOGRAPHS.finditer(self.text)]
+        for index in pairs[:: len(pairs) // 20 + 1]:
+            one, other = self._box(index, 0), self._box(index + 1, 0)
+            raw.FPDFText_GetMatrix(self.handle, index, self.matrix)
+            votes.append(abs(self.matrix.a) > abs(self.matrix.b) and other[1] - one[1] > abs(other[0] - one[0]))
+        return 2 * sum(votes) > len(votes)
+
+    def _word(self, index: int, text: str) -> Word:
+        """Placed as its first letter is."""
+        handle, matrix = self.handle, self.matrix
+        raw.FPDFText_GetMatrix(handle, index, matrix)
+        font_size = raw.FPDFText_GetFontSize(handle, index)
+        turn = (round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) + 2 * (font_size < 0)) % 4
+        size = abs(font_size) * math.hypot(matrix.c, matrix.d)
+        if self.in_columns and turn == 0:
+            turn = 3
+        left, top, right, bottom = self._box(index, turn)
+        if not 0.2 * (bottom - top) < size < 20 * max(bottom - top, 1):  # a bitmap font has a scale of its own
+            size = max(bottom - top, 1.6 * (right - left), 1)
+        if not self.in_columns:  # the boxes of mathematical signs are far taller than their line
+            raw.FPDFText_GetCharOrigin(handle, index, self.x, self.y)
+            baseline = upright(self.x.value, self.y.value, self.x.value, self.y.value, turn)[1]
+            top, bottom = baseline - 0.78 * size, baseline + 0.22 * size
+        raw.FPDFText_GetFontInfo(handle, index, self.font, len(self.font), None)
+        bold = bool(_BOLD.search(self.font.value))
+        return Word(text.replace("\x02", "-"), left, top, right, bottom, size, bold, turn, index)
+
+    def _token(self, start: int, end: int) -> list[Word]:
+        text = self.text[start:end]
+        if not text.isalnum():
+            text = _BULLETS.sub("•", text.translate(_LIGATURES) if _WITH_LIGATURE.fullmatch(text) else text)
+        word = self._word(start, text)
+        if end - start == 1:
+            return [word]
+        _, top, right, bottom = self._box(end - 1, word.turn)
+        in_one_piece = 0 < right - word.left < 1.15 * word.size * len(text) and top < word.bottom and bottom > word.top
+        if in_one_piece and not _ACCENT.search(text):
+            word.right = right
+            return [word]
+        return _from_letters([self._word(index, self.text[index]) for index in range(start, end)])
+
+
+def _from_letters(letters: list[Word]) -> list[Word]:
+    for index, accent in enumerate(letters):
+        if accent.text in _ACCENTS:
+            middle = (accent.left + accent.right) / 2
+            for base in letters[max(index - 1, 0) : index + 2]:
+                if base.text.isalpha() and base.text not in _ACCENTS and base.left < middle < base.right:
+                    base.text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
+                    accent.text = ""
+                    break
+    words: list[Word] = []
+    for letter in letters:
+        last = words[-1] if words else None
+        if last and abs(letter.left - last.right) < last.size > 2 * abs(letter.bottom - last.bottom):
+            last.text += letter.text
+            last.right = max(last.right, letter.right)
+        elif letter.text:
+            words.append(replace(letter))
+    return words
+
+
+def _without_doubles(words: list[Word]) -> list[Word]:
+    """Shadows and false bold print a word twice, almost in the same place."""
+    doubles = set()
+    for _, group in groupby(sorted(words, key=lambda word: (word.text, word.top)), lambda word: word.text):
+        same = list(group)
+        for index, word in enumerate(same[1:], 1):
+            reach = min(0.15 * word.size, 0.4 * (word.right - word.left))
+            for other in same[max(index - 4, 0) : index]:
+                if word.top - other.top < reach > abs(word.left - other.left):
+                    doubles.add(max(word.drawn, other.drawn))
+    return [word for word in words if word.drawn not in doubles] if doubles else words
