@@ -153,6 +153,11 @@ RERANKER = "companion.configured_models.reranker"
 READER = "companion.configured_models.reader"
 
 # The library
+LIBRARY_PARSERS = os.environ.get("COMPANION_PARSERS", "").replace(",", " ").split()
+LIBRARY_CHUNKER = os.environ.get("COMPANION_CHUNKER", "structure")
+LIBRARY_OCR_LANGUAGES = os.environ.get("COMPANION_OCR_LANGUAGES", "")
+LIBRARY_MAX_FILE_MB = 200
+LIBRARY_MAX_PAGES = 5000
 # Private networks from which an admin may add a document by its web address.
 ALLOWED_NETWORKS = []
 for _network in os.environ.get("COMPANION_ALLOWED_NETWORKS", "").replace(",", " ").split():

@@ -1,3 +1,188 @@
-from ninja import Router
+"""The library's part of the JSON API."""
 
-router = Router()
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Router, Schema, Status, UploadedFile
+
+from common.access import UserRequest, require_admin
+from common.api import After, Id, Results, Text, page_of
+from common.errors import Refused
+from rag import collections, documents, retrieval
+from rag.access import Scope, readable_collections, readable_documents
+from rag.models import Collection, Document, Page
+
+router = Router(tags=["Library"])
+
+
+class CollectionIn(Schema):
+    name: Text
+
+
+class CollectionChange(Schema):
+    name: Text | None = None
+    groups: list[Text] | None = Field(
+        None, description="Names of the groups that may read it. With `[]` only admins may, and with `null` everyone."
+    )
+
+
+class CollectionOut(Schema):
+    id: int
+    name: str
+    restricted: bool
+
+
+class PageWarning(Schema):
+    page: int | None = Field(validation_alias="number")
+    warning: str
+
+
+class DocumentOut(Schema):
+    id: int
+    collection_id: int | None = Field(description="Null for an attachment.")
+    name: str
+    status: Document.Status
+    error: str
+    pages_done: int
+    pages_total: int
+    warnings: list[PageWarning] = []
+    created_at: datetime
+
+
+class PageText(Schema):
+    number: int | None
+    text: str
+
+
+class DocumentText(Schema):
+    pages: list[PageText]
+
+
+class SearchIn(Schema):
+    query: Text
+    collections: list[Id] | None = Field(None, description="All that you may read, if left out.")
+    limit: Annotated[int, Field(ge=1, le=50)] = 10
+
+
+class HitOut(Schema):
+    document_id: int = Field(validation_alias="passage.document_id")
+    document_name: str = Field(validation_alias="passage.document.name")
+    page: int | None = Field(validation_alias="passage.page")
+    heading: str = Field(validation_alias="passage.heading")
+    text: str = Field(validation_alias="passage.text")
+    score: float
+
+
+@router.get("/collections", response=Results[CollectionOut])
+def list_collections(request: UserRequest, after: After = None) -> dict[str, Any]:
+    return page_of(request, readable_collections(request.user), after)
+
+
+@router.post("/collections", response={201: CollectionOut})
+def create_collection(request: UserRequest, body: CollectionIn) -> Status[Collection]:
+    """Admins only. Everyone may read it until it is restricted."""
+    require_admin(request)
+    return Status(201, collections.create_collection(body.name))
+
+
+@router.get("/collections/{int:collection_id}", response=CollectionOut)
+def get_collection(request: UserRequest, collection_id: int) -> Collection:
+    return get_object_or_404(readable_collections(request.user), pk=collection_id)
+
+
+@router.patch("/collections/{int:collection_id}", response=CollectionOut)
+@transaction.atomic
+def change_collection(request: UserRequest, collection_id: int, body: CollectionChange) -> Collection:
+    """Admins only."""
+    collection = _managed_collection(request, collection_id)
+    if body.name is not None:
+        collections.rename_collection(collection, body.name)
+    if "groups" in body.model_fields_set:
+        collections.restrict_collection(collection, None if body.groups is None else _groups_named(body.groups))
+    return collection
+
+
+@router.delete("/collections/{int:collection_id}", response={204: None})
+def delete_collection(request: UserRequest, collection_id: int) -> Status[None]:
+    """Admins only."""
+    collections.delete_collection(_managed_collection(request, collection_id))
+    return Status(204, None)
+
+
+@router.get("/collections/{int:collection_id}/documents", response=Results[DocumentOut])
+def list_documents(request: UserRequest, collection_id: int, after: After = None) -> dict[str, Any]:
+    collection = get_object_or_404(readable_collections(request.user), pk=collection_id)
+    return page_of(request, _with_warnings(collection.documents.all()), after)
+
+
+@router.post("/collections/{int:collection_id}/documents", response={202: DocumentOut})
+def upload_document(request: UserRequest, collection_id: int, file: File[UploadedFile]) -> Status[Document]:
+    """Admins only. If the collection has these bytes already, the answer is that document."""
+    collection = _managed_collection(request, collection_id)
+    return Status(202, documents.add_document(collection, file.name or "", file))
+
+
+@router.get("/documents/{int:document_id}", response=DocumentOut)
+def get_document(request: UserRequest, document_id: int) -> Document:
+    return get_object_or_404(_with_warnings(readable_documents(request.user)), pk=document_id)
+
+
+@router.get("/documents/{int:document_id}/text", response=DocumentText)
+def get_document_text(request: UserRequest, document_id: int) -> dict[str, Any]:
+    return {"pages": get_object_or_404(readable_documents(request.user), pk=document_id).pages.all()}
+
+
+@router.post("/documents/{int:document_id}/retry", response={202: DocumentOut})
+def retry_document(request: UserRequest, document_id: int) -> Status[Document]:
+    """Admins only, or the owner of an attachment."""
+    return Status(202, documents.retry_document(_managed_document(request, document_id)))
+
+
+@router.post("/documents/{int:document_id}/replace", response={202: DocumentOut})
+def replace_document(request: UserRequest, document_id: int, file: File[UploadedFile]) -> Status[Document]:
+    """Admins only, or the owner of an attachment. The old version stays until the new one has been read."""
+    return Status(202, documents.replace_document(_managed_document(request, document_id), file.name or "", file))
+
+
+@router.delete("/documents/{int:document_id}", response={204: None})
+def delete_document(request: UserRequest, document_id: int) -> Status[None]:
+    """Admins only, or the owner of an attachment."""
+    documents.delete_document(_managed_document(request, document_id))
+    return Status(204, None)
+
+
+@router.post("/search", response=Results[HitOut])
+def search(request: UserRequest, body: SearchIn) -> dict[str, Any]:
+    """Passages, best first."""
+    scope = Scope(request.user, body.collections)
+    if body.collections and scope.collections().count() < len(set(body.collections)):
+        raise Http404
+    return {"results": retrieval.search(body.query, scope, body.limit)}
+
+
+def _managed_collection(request: UserRequest, collection_id: int) -> Collection:
+    require_admin(request)
+    return get_object_or_404(Collection, pk=collection_id)
+
+
+def _managed_document(request: UserRequest, document_id: int) -> Document:
+    if own := Document.objects.filter(owner=request.user, pk=document_id).first():
+        return own
+    require_admin(request)
+    return get_object_or_404(readable_documents(request.user), pk=document_id)
+
+
+def _with_warnings(rows: QuerySet[Document]) -> QuerySet[Document]:
+    return rows.prefetch_related(Prefetch("pages", Page.objects.exclude(warning="").defer("text"), "warnings"))
+
+
+def _groups_named(names: list[str]) -> list[Group]:
+    groups = list(Group.objects.filter(name__in=names))
+    if unknown := set(names) - {group.name for group in groups}:
+        raise Refused(f"There is no group named {min(unknown)!r}.")
+    return groups

@@ -1,0 +1,35 @@
+"""Giving passages their vectors."""
+
+from collections.abc import Callable, Sequence
+
+from common.database import release_connection
+from rag.models import Passage, VectorSpace
+from search.encoders import embedder
+
+BATCH = 16
+
+
+def embed_passages(
+    passages: Sequence[Passage], *, background: bool = True, on_batch: Callable[[Passage], None] = lambda last: None
+) -> None:
+    """Set each passage's vector and space, without saving. Raises ModelError."""
+    model, space = embedder(), None
+    for start in range(0, len(passages), BATCH):
+        batch = passages[start : start + BATCH]
+        release_connection()
+        name = model.name
+        vectors = model.embed([passage.indexed_text for passage in batch], "passage", background=background)
+        if space is None or (space.embedder, space.dimensions) != (name, vectors.shape[1]):
+            space, _ = VectorSpace.objects.get_or_create(embedder=name, dimensions=vectors.shape[1])
+        for passage, vector in zip(batch, vectors, strict=True):
+            passage.embedding, passage.space = vector, space
+        on_batch(batch[-1])
+
+
+def reuse_vectors(passages: Sequence[Passage], document_id: int) -> None:
+    """Take the vectors of the document's stored passages for those that have not changed. Raises ModelError."""
+    stored = Passage.objects.defer(None).filter(document=document_id, space__embedder=embedder().name)
+    by_text = {old.indexed_text: old for old in stored.defer("keywords")}
+    for passage in passages:
+        if old := by_text.get(passage.indexed_text):
+            passage.embedding, passage.space_id = old.embedding, old.space_id

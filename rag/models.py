@@ -1,0 +1,185 @@
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower, Now
+from django.utils.translation import gettext_lazy as _
+from pgvector.django import HalfVectorField
+
+from common.jobs import Job
+from common.live import publish, user_group
+
+LIBRARY_GROUP = "library"
+
+
+class Collection(models.Model):
+    name = models.CharField(_("name"), max_length=200)
+    # A flag of its own, so that deleting a collection's last group does not open it to everyone.
+    restricted = models.BooleanField(
+        _("restricted"), default=False, help_text=_("Only admins and members of the chosen groups may read it.")
+    )
+    groups = models.ManyToManyField("auth.Group", blank=True, related_name="collections", verbose_name=_("groups"))
+    created_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="collection_name_unique",
+                violation_error_message=_("A collection of that name exists already."),
+            ),
+            models.CheckConstraint(condition=~Q(name=""), name="collection_has_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def stored_name(document: "Document | None" = None, name: str = "") -> str:
+    """Never the user's name for the file, which may be anything."""
+    token = uuid4().hex
+    return f"documents/{token[:2]}/{token}"
+
+
+class Document(Job):
+    """A file in a collection, or one that its owner attached to a chat, for themselves alone."""
+
+    task = "rag.tasks.ingest_document"
+    queue = "ingest"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, null=True, related_name="documents", db_index=False)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="attachments", db_index=False
+    )
+    name = models.CharField(max_length=500)
+    title = models.CharField(max_length=500, blank=True, default="")  # as the document itself gives it
+    file = models.FileField(upload_to=stored_name)
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveBigIntegerField()
+    media_type = models.CharField(max_length=100, blank=True, default="")
+    source_url = models.TextField(blank=True, default="")
+    synced_from = models.TextField(blank=True, default="")  # the folder that `companion sync` keeps it in step with
+    # Takes the place of the file once it has been read, so that a bad replacement loses nothing.
+    replacement = models.FileField(upload_to=stored_name, blank=True, default="")
+    replacement_name = models.CharField(max_length=500, blank=True, default="")
+    pages_done = models.PositiveIntegerField(default=0)
+    pages_total = models.PositiveIntegerField(default=0)
+    passage_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(db_default=Now())
+    indexed_at = models.DateTimeField(null=True)  # when its passages were last written
+
+    class Meta(Job.Meta):
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(collection__isnull=False, owner__isnull=True)
+                | Q(collection__isnull=True, owner__isnull=False),
+                name="document_in_collection_or_owned",
+            ),
+            models.UniqueConstraint(fields=["collection", "sha256"], name="document_once_in_collection"),
+            models.UniqueConstraint(fields=["owner", "sha256"], name="document_once_for_owner"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file.path)
+
+    def announce(self) -> None:
+        group = user_group(self.owner_id) if self.owner_id else LIBRARY_GROUP
+        publish(group, "document.changed", document_id=self.pk, collection_id=self.collection_id)
+
+
+class Page(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pages", db_index=False)
+    position = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(null=True)  # from 1; null where the format has no pages
+    text = models.TextField(blank=True)
+    warning = models.TextField(blank=True, default="")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["document", "position"], name="page_position_unique")]
+
+    def __str__(self) -> str:
+        return f"Page {self.position} of document {self.document_id}"
+
+
+class VectorSpace(models.Model):
+    """The vectors of one embedder, which can be compared only with each other."""
+
+    embedder = models.TextField()
+    dimensions = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["embedder", "dimensions"], name="vector_space_unique")]
+
+    def __str__(self) -> str:
+        return self.embedder
+
+
+class PassageManager(models.Manager["Passage"]):
+    def get_queryset(self) -> models.QuerySet["Passage"]:
+        return super().get_queryset().defer("keywords", "embedding")
+
+
+class Passage(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="passages", db_index=False)
+    # The document's, repeated so that search filters without a join.
+    collection = models.ForeignKey(Collection, models.DO_NOTHING, null=True, related_name="+")
+    position = models.PositiveIntegerField()
+    page = models.PositiveIntegerField(null=True)
+    start = models.PositiveIntegerField()  # of the text, in its page's text
+    text = models.TextField()
+    heading = models.TextField(blank=True, default="")  # the title and the headings above it, joined by " › "
+    table_header = models.TextField(blank=True, default="")  # if the text is rows from further down a table
+    keywords = models.BinaryField()  # see search.keywords
+    embedding = HalfVectorField(null=True)
+    space = models.ForeignKey(VectorSpace, models.PROTECT, null=True, related_name="+")
+
+    objects = PassageManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "position"], name="passage_position_unique"),
+            models.CheckConstraint(
+                condition=Q(embedding__isnull=True, space__isnull=True)
+                | Q(embedding__isnull=False, space__isnull=False),
+                name="passage_vector_has_space",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Passage {self.position} of document {self.document_id}"
+
+    @property
+    def indexed_text(self) -> str:
+        """The text with its context, as search and the models see it."""
+        return "\n".join(filter(None, [self.heading, self.table_header, self.text]))
+
+
+class Segment(models.Model):
+    """The keywords of one range of passage ids, sorted by term. Derived: search is only slower without it."""
+
+    number = models.BigIntegerField(primary_key=True)
+    shelves = models.BinaryField()
+    lengths = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Segment {self.number}"
+
+
+class Posting(models.Model):
+    """The passages of one segment that hold one term."""
+
+    pk = models.CompositePrimaryKey("key", "segment")
+    key = models.BigIntegerField()
+    segment = models.BigIntegerField(db_index=True)
+    entries = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Posting in segment {self.segment}"

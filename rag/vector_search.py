@@ -1,0 +1,47 @@
+"""Nearest passages by meaning: exactly among few, and through an HNSW index among many."""
+
+import numpy as np
+from django.db import connection, transaction
+from numpy.typing import NDArray
+from pgvector import HalfVector
+
+from rag.access import Shelves
+from rag.models import VectorSpace
+
+EXACT_UP_TO = 20_000
+MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit
+
+_ON_SHELVES = "(collection_id = ANY(%(collections)s::bigint[]) OR document_id = ANY(%(attachments)s::bigint[]))"
+
+
+def nearest(
+    vector: NDArray[np.float32], space: VectorSpace, shelves: Shelves, limit: int, *, exact: bool, also: list[int]
+) -> dict[int, float]:
+    """The cosine of the nearest passages, and of those in `also` that have a vector in this space."""
+    distance = f"{_indexed(space)} <#> %(vector)s::halfvec"
+    select = f"SELECT id, {distance} AS distance FROM rag_passage WHERE space_id = {space.pk:d}"
+    # PostgreSQL uses the index only when the order is the bare distance.
+    order = f"({distance}) + 0" if exact else "distance"
+    arguments = {
+        "vector": HalfVector(vector).to_text(),
+        "collections": shelves.collection_ids,
+        "attachments": shelves.attachment_ids,
+        "limit": limit,
+        "also": also,
+    }
+    with transaction.atomic(), connection.cursor() as cursor:
+        if not exact:
+            cursor.execute(
+                "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200; "
+                "SET LOCAL hnsw.scan_mem_multiplier = 4"
+            )
+        cursor.execute(
+            f"({select} AND {_ON_SHELVES} ORDER BY {order} LIMIT %(limit)s) "
+            f"UNION {select} AND id = ANY(%(also)s::bigint[]) ORDER BY distance, id",
+            arguments,
+        )
+        return {passage_id: -distance for passage_id, distance in cursor.fetchall()}
+
+
+def _indexed(space: VectorSpace) -> str:
+    return f"(embedding::halfvec({space.dimensions:d}))"

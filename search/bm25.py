@@ -1,0 +1,55 @@
+"""Okapi BM25 over packed keywords."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.keywords import ENTRY, QueryTerm, query_terms
+
+K1, B = 1.2, 0.75
+
+Key = TypeVar("Key")
+Numbers = NDArray[np.int64]
+Postings = tuple[Numbers, Numbers]  # the places of the texts that hold a term, and how often each does
+
+
+class Keywords:
+    """The packed keywords of many texts, as columns."""
+
+    def __init__(self, packed: Sequence[bytes]) -> None:
+        entries = np.frombuffer(b"".join(packed), ENTRY)
+        self.keys, self.counts = np.ascontiguousarray(entries["key"]), entries["count"]
+        self.places = np.repeat(np.arange(len(packed)), [len(one) // ENTRY.itemsize for one in packed])
+        self.lengths = np.bincount(self.places, self.counts * ~entries["is_piece"], len(packed))
+
+    def postings(self, terms: Sequence[QueryTerm]) -> list[Postings]:
+        wanted = np.array([key for term in terms for key in term.keys], np.int64)
+        likely = np.zeros(1 << 16, bool)  # keys are hashes, so their low bits rule out nearly all of them at once
+        likely[wanted & 0xFFFF] = True
+        near = np.flatnonzero(likely[self.keys & 0xFFFF])
+        keys = self.keys[near]
+        found = [near[np.isin(keys, list(term.keys))] for term in terms]
+        return [(self.places[entries], self.counts[entries].astype(np.int64)) for entries in found]
+
+
+def score(
+    terms: Sequence[QueryTerm], postings: Sequence[Postings], lengths: NDArray[np.floating], total: int
+) -> NDArray[np.float32]:
+    """A score for each place in `lengths`. Only `total` of the places hold a text, and the others have length 0."""
+    scores = np.zeros(len(lengths), np.float32)
+    damping = (K1 * (1 - B + B * lengths / max(lengths.sum() / max(total, 1), 1))).astype(np.float32)
+    for term, (places, counts) in zip(terms, postings, strict=True):
+        rarity = np.log1p((max(total - len(places), 0) + 0.5) / (len(places) + 0.5))
+        scores[places] += term.weight * rarity * (K1 + 1) * counts / (counts + damping[places])
+    return scores
+
+
+def bm25(query: str, packed: Mapping[Key, bytes]) -> dict[Key, float]:
+    """The score of each text that shares a term with the query, given `pack_keywords` of all the texts."""
+    if not packed:
+        return {}
+    terms, keywords, ids = query_terms(query), Keywords(list(packed.values())), list(packed)
+    scores = score(terms, keywords.postings(terms), keywords.lengths, len(ids))
+    return {ids[place]: float(scores[place]) for place in np.flatnonzero(scores)}
