@@ -1,0 +1,1 @@
+"""Fetches, converts and chooses the built-in models: python -m inference.prepare."""

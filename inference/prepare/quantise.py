@@ -1,0 +1,116 @@
+"""Turns a chat model's safetensors into a 4-bit GGUF file, a few rows at a time so that memory stays small."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from gguf import GGMLQuantizationType as Kind
+
+from inference.errors import Unsuitable
+from inference.hub import progress
+from inference.weights import Weights, read_json
+
+ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2, "qwen3": gguf.MODEL_ARCH.QWEN3}
+ROWS = 1024
+
+
+def require_supported(config: dict[str, Any]) -> None:
+    if config.get("model_type") not in ARCHITECTURES:
+        raise Unsuitable(f"its architecture is not one of {', '.join(ARCHITECTURES)}")
+    if config.get("quantization_config"):
+        raise Unsuitable("its weights are already quantised, and the original ones are needed")
+    if config.get("rope_scaling"):
+        raise Unsuitable("it scales its positions (rope_scaling), which the engine cannot do")
+
+
+def write_gguf(source: Path, target: Path, label: str) -> None:
+    config = read_json(source / "config.json")
+    require_supported(config)
+    weights = Weights(source)
+    known = gguf.get_tensor_name_map(ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
+    names = {name: short for name in weights.stored if (short := known.get_name(name, (".weight", ".bias")))}
+    if config.get("tie_word_embeddings"):
+        names.pop("lm_head.weight", None)
+    writer = gguf.GGUFWriter(target, config["model_type"])
+    _describe(writer, config)
+    _add_vocabulary(writer, source, config)
+    for name, short in names.items():
+        shape = weights.stored[name].shape
+        kind = _kind(short, shape)
+        size = int(np.prod(gguf.quant_shape_to_byte_shape(shape, kind)))
+        writer.add_tensor_info(short, shape, np.dtype(np.float32), size, kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    with progress(label, sum(weights.stored[name].nbytes for name in names)) as bar:
+        for name, short in names.items():
+            stored = weights.stored[name]
+            order, kind = _row_order(short, len(stored), config), _kind(short, stored.shape)
+            pieces = [
+                gguf.quantize(weights.floats(name, order[start : start + ROWS]), kind)
+                for start in range(0, len(order), ROWS)
+            ]
+            writer.write_tensor_data(np.concatenate(pieces))
+            weights.release()
+            bar.update(stored.nbytes)
+    writer.close()
+
+
+def _kind(name: str, shape: tuple[int, ...]) -> Kind:
+    if len(shape) == 1:
+        return Kind.F32
+    if shape[-1] % 32:
+        raise Unsuitable("the width of its layers is not a multiple of 32")
+    return Kind.Q8_0 if name in ("token_embd.weight", "output.weight") else Kind.Q4_0
+
+
+def _row_order(name: str, rows: int, config: dict[str, Any]) -> Any:
+    """GGUF interleaves the two halves of each of Llama's query and key heads."""
+    order = np.arange(rows)
+    if config["model_type"] == "llama" and re.search(r"attn_[qk]\.", name):
+        return order.reshape(-1, 2, _head_size(config) // 2).swapaxes(1, 2).ravel()
+    return order
+
+
+def _head_size(config: dict[str, Any]) -> int:
+    return config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
+
+
+def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config.get("num_key_value_heads") or config["num_attention_heads"])
+    writer.add_key_length(_head_size(config))
+    writer.add_value_length(_head_size(config))
+    writer.add_rope_dimension_count(_head_size(config))
+    writer.add_rope_freq_base(float((config.get("rope_parameters") or config).get("rope_theta", 10000)))
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+
+
+def _add_vocabulary(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) -> None:
+    """The engine needs this only to follow a schema: prompts and replies go through tokenizer.json itself."""
+    tokenizer = read_json(source / "tokenizer.json")
+    if (tokenizer.get("decoder") or {}).get("type") != "ByteLevel":
+        raise Unsuitable("its tokenizer is not byte-level BPE")
+    entries = [(f"[PAD{number}]", gguf.TokenType.UNUSED) for number in range(config["vocab_size"])]
+    for token, number in tokenizer["model"]["vocab"].items():
+        entries[number] = (token, gguf.TokenType.NORMAL)
+    for added in tokenizer["added_tokens"]:
+        entries[added["id"]] = (added["content"], gguf.TokenType.CONTROL)
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm" if config["model_type"] == "llama" else "qwen2")
+    writer.add_token_list([token for token, _ in entries])
+    writer.add_token_types([kind for _, kind in entries])
+    writer.add_token_merges(
+        [pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]]
+    )
+    end = int(np.ravel(config["eos_token_id"])[0])
+    writer.add_eos_token_id(end)
+    writer.add_pad_token_id(end)
+    writer.add_bos_token_id(config.get("bos_token_id") or end)

@@ -1,0 +1,1 @@
+"""The built-in model server: python -m inference.server."""

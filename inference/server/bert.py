@@ -1,0 +1,90 @@
+"""A BERT-family encoder as an OpenVINO graph, built straight from its weights."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.errors import Unsuitable
+from inference.server.runtime import cpu_settings, ops, ov
+from inference.weights import Weights, read_json
+
+Head = Literal["mean", "first", "score"]
+FAMILIES = ("bert", "roberta", "xlm-roberta")
+
+
+class Bert:
+    """Runs one batch at a time: the caller keeps threads apart."""
+
+    def __init__(self, folder: Path, head: Head) -> None:
+        self._config = config = read_json(folder / "config.json")
+        if config.get("model_type") not in FAMILIES or config.get("hidden_act") != "gelu":
+            raise Unsuitable("it is not a BERT or RoBERTa model")
+        self._weights = Weights(folder)
+        self._prefix = next(
+            (p for p in ("bert.", "roberta.") if f"{p}embeddings.LayerNorm.bias" in self._weights.stored), ""
+        )
+        self._first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self.longest = config["max_position_embeddings"] - self._first_position
+        self.width = config["hidden_size"]
+        settings = cpu_settings() | {"CPU_RUNTIME_CACHE_CAPACITY": 400}  # each new length adds kernels to it
+        self._request = ov.Core().compile_model(self._graph(head), "CPU", settings).create_infer_request()
+        self.run(np.ones((1, 4), np.int64), np.zeros((1, 4), np.int64), np.ones((1, 4), np.float32))
+        self._weights.release()  # OpenVINO has made its own copy, in its own layout
+
+    def run(self, tokens: NDArray[Any], segments: NDArray[Any], mask: NDArray[Any]) -> NDArray[np.float32]:
+        # Looked up here, so that the vocabulary's rows stay on disk until a text uses them.
+        table = f"{self._prefix}embeddings.%s_embeddings.weight"
+        vectors = self._weights.floats(table % "word", tokens) + self._weights.floats(table % "token_type", segments)
+        vectors += self._weights.floats(table % "position")[self._first_position :][: tokens.shape[1]]
+        return self._request.infer([vectors, mask], share_inputs=True)[0]
+
+    def _graph(self, head: Head) -> Any:
+        vectors = ops.parameter([-1, -1, self.width], np.float32)
+        mask = ops.parameter([-1, -1], np.float32)
+        ignored = ops.unsqueeze((mask - ops.constant(np.float32(1))) * ops.constant(np.float32(1e4)), np.array([1, 2]))
+        state = self._normalise(vectors, f"{self._prefix}embeddings.LayerNorm")
+        layers = self._config["num_hidden_layers"]
+        for number in range(layers):
+            # When only the first token is read, the last layer need not work out the others.
+            only_first = head != "mean" and number == layers - 1
+            asking = ops.gather(state, np.array([0]), 1) if only_first else state
+            state = self._layer(asking, state, ignored, f"{self._prefix}encoder.layer.{number}")
+        if head == "mean":
+            state = ops.matmul(ops.unsqueeze(mask, 1), state, False, False)  # a sum: the caller scales it
+        elif head == "score":
+            bert = "classifier.weight" in self._weights.stored
+            pooler, classifier = (
+                (f"{self._prefix}pooler.dense", "classifier") if bert else ("classifier.dense", "classifier.out_proj")
+            )
+            state = self._dense(ops.tanh(self._dense(state, pooler)), classifier)
+        return ov.Model([ops.squeeze(state, 1)], [vectors, mask])
+
+    def _layer(self, asking: Any, state: Any, ignored: Any, name: str) -> Any:
+        heads = self._config["num_attention_heads"]
+        swap = np.array([0, 2, 1, 3])
+
+        def by_head(source: Any, part: str) -> Any:
+            projected = self._dense(source, f"{name}.attention.self.{part}")
+            return ops.transpose(ops.reshape(projected, np.array([0, 0, heads, self.width // heads]), True), swap)
+
+        attended = ops.scaled_dot_product_attention(
+            by_head(asking, "query"), by_head(state, "key"), by_head(state, "value"), ignored
+        )
+        attended = ops.reshape(ops.transpose(attended, swap), np.array([0, 0, self.width]), True)
+        state = self._dense(attended, f"{name}.attention.output.dense") + asking
+        state = self._normalise(state, f"{name}.attention.output.LayerNorm")
+        widened = ops.gelu(self._dense(state, f"{name}.intermediate.dense"), "ERF")
+        return self._normalise(self._dense(widened, f"{name}.output.dense") + state, f"{name}.output.LayerNorm")
+
+    def _dense(self, source: Any, name: str) -> Any:
+        return ops.matmul(source, self._constant(f"{name}.weight"), False, True) + self._constant(f"{name}.bias")
+
+    def _normalise(self, source: Any, name: str) -> Any:
+        standard = ops.mvn(source, np.array([-1]), True, self._config["layer_norm_eps"], "inside_sqrt")
+        return standard * self._constant(f"{name}.weight") + self._constant(f"{name}.bias")
+
+    def _constant(self, name: str) -> Any:
+        values = self._weights.floats(name)
+        return ops.constant(values, shared_memory=values.ndim > 1 and values.flags.aligned)

@@ -1,0 +1,90 @@
+"""The embedder and the reranker: text in, numbers out, in batches of like length."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from inference.encoders import Vectors
+from inference.errors import Unsuitable
+from inference.server.bert import Bert, Head
+from inference.weights import read_json
+
+BATCH_TOKENS = 512  # larger batches are no faster, and keep a person waiting longer
+LONGEST_TOKENS = 512
+LONGEST_CHARACTERS = 12 * LONGEST_TOKENS  # what lies beyond would be tokenised only to be cut
+PADDING_ALLOWED = 24
+
+Turn = Callable[[], AbstractContextManager[None]]
+
+
+def batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Positions, grouped so that little of a batch is padding. The longest of each comes first."""
+    batch: list[int] = []
+    padding = 0
+    for position in sorted(range(len(lengths)), key=lambda position: -lengths[position]):
+        if batch:
+            longest = lengths[batch[0]]
+            padding += longest - lengths[position]
+            if padding > PADDING_ALLOWED or longest * (len(batch) + 1) > BATCH_TOKENS:
+                yield batch
+                batch, padding = [], 0
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+class _Encoder:
+    def __init__(self, folder: Path, head: Head) -> None:
+        self._bert = Bert(folder, head)
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception:  # the library raises nothing narrower
+            raise Unsuitable("its tokenizer.json is missing or damaged") from None
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(min(self._bert.longest, LONGEST_TOKENS))
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
+
+    def _run(self, inputs: Sequence[tuple[str, ...]], turn: Turn) -> Vectors:
+        encoded = [self._tokenizer.encode(*(part[:LONGEST_CHARACTERS] for part in parts)) for parts in inputs]
+        rows: list[Any] = [None] * len(encoded)
+        for batch in batches([len(one) for one in encoded]):
+            tokens, segments, mask = np.zeros((3, len(batch), len(encoded[batch[0]])), np.int64)
+            for row, position in enumerate(batch):
+                one = encoded[position]
+                tokens[row, : len(one)], segments[row, : len(one)], mask[row, : len(one)] = one.ids, one.type_ids, 1
+            with turn():
+                results = self._bert.run(tokens, segments, mask.astype(np.float32))
+            for position, result in zip(batch, results, strict=True):
+                rows[position] = result
+        return np.stack(rows)
+
+
+class TextEmbedder(_Encoder):
+    def __init__(self, name: str, folder: Path) -> None:
+        pooling = read_json(folder / "1_Pooling/config.json", {})
+        super().__init__(folder, "first" if pooling.get("pooling_mode_cls_token") else "mean")
+        self.dimensions = self._bert.width
+        prompts = read_json(folder / "config_sentence_transformers.json", {}).get("prompts") or {}
+        if re.search(r"(^|[/_-])e5([_-]|$)", name.lower()):  # trained with these, though its files do not say so
+            prompts = {"query": "query: ", "passage": "passage: "}
+        self._openings = {
+            "query": prompts.get("query", ""),
+            "passage": prompts.get("passage") or prompts.get("document", ""),
+        }
+
+    def embed(self, texts: Sequence[str], kind: str, turn: Turn = nullcontext) -> Vectors:
+        vectors = self._run([(self._openings[kind] + text,) for text in texts], turn)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class TextReranker(_Encoder):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, "score")
+
+    def score(self, query: str, texts: Sequence[str], turn: Turn = nullcontext) -> list[float]:
+        return self._run([(query, text) for text in texts], turn)[:, -1].tolist()

@@ -1,0 +1,72 @@
+"""Messages into a chat model's tokens, and its tokens back into text."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NoReturn
+
+from jinja2 import TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+from tokenizers.decoders import DecodeStream
+
+from inference.errors import Unsuitable
+from inference.weights import read_json
+
+CONTEXT_TOKENS = 4096  # on a processor, reading a longer prompt takes longer than anyone waits
+
+
+class Prompts:
+    def __init__(self, folder: Path) -> None:
+        config, settings = read_json(folder / "config.json"), read_json(folder / "tokenizer_config.json")
+        self.context_tokens = min(CONTEXT_TOKENS, config["max_position_embeddings"])
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._named = {
+            name: token["content"] if isinstance(token, dict) else token
+            for name, token in settings.items()
+            if name.endswith("_token") and isinstance(token, str | dict)
+        }
+        ends = [self._tokenizer.token_to_id(self._named.get("eos_token", ""))]
+        for source in (config, read_json(folder / "generation_config.json", {})):
+            ends += found if isinstance(found := source.get("eos_token_id"), list) else [found]
+        self.end_tokens = sorted({end for end in ends if end is not None})
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        controls = [token.content for token in added if token.special or token.content.startswith("<")]
+        self._control = re.compile(f"(?={'|'.join(map(re.escape, controls)) or '(?!)'})(.)", re.DOTALL)
+        separate = folder / "chat_template.jinja"
+        template = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
+        if not isinstance(template, str):
+            raise Unsuitable("it has no chat template")
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        try:
+            self._template = environment.from_string(template)
+        except TemplateError:
+            raise Unsuitable("its chat template cannot be read") from None
+
+    def encode(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
+        """Raises TemplateError if the model's template refuses the messages."""
+        # A space inside a control token leaves it readable, but only text: no document can end a turn or open one.
+        plain = [{"role": one["role"], "content": self._control.sub(r"\1 ", one["content"])} for one in messages]
+        text = self._template.render(
+            messages=plain,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            raise_exception=_refuse,
+            strftime_now=datetime.now().strftime,
+            **self._named,
+        )
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def decoder(self) -> Callable[[int], str]:
+        """Gives each token's text, holding back the first bytes of an unfinished character."""
+        stream = DecodeStream(skip_special_tokens=True)
+        return lambda token: stream.step(self._tokenizer, token) or ""
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise TemplateError(reason)

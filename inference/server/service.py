@@ -1,0 +1,99 @@
+"""The model server's routes."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from inference.choice import Chosen
+from inference.server.completions import Completions
+from inference.server.encoding import TextEmbedder, TextReranker, Turn
+from inference.server.engine import Engine
+from inference.server.turns import Turns
+from inference.server.web import Call, Rejected, Route, clean
+
+MOST_TEXTS = 2048
+
+
+class Service:
+    def __init__(self, choice: dict[str, Chosen], cache: Path, engine: Engine | None) -> None:
+        self._names = {role: chosen.name for role, chosen in choice.items()}
+        self._turns = Turns()
+        self._embedder = TextEmbedder(self._names["embedder"], choice["embedder"].path(cache))
+        self._reranker = TextReranker(choice["reranker"].path(cache))
+        self._engine = engine
+        self._completions = engine and Completions(self._names["chat"], engine, self._turns)
+
+    def routes(self) -> dict[str, Route]:
+        return {
+            "GET /health": self._health,
+            "GET /status": self._status,
+            "GET /v1/models": self._models,
+            "POST /v1/chat/completions": self._completions.answer if self._completions else _no_chat,
+            "POST /v1/embeddings": self._embed,
+            "POST /v1/rerank": self._rerank,
+        }
+
+    def _health(self, call: Call) -> dict[str, Any]:
+        if self._engine and (trouble := self._engine.trouble):
+            raise Rejected(trouble, 503)
+        return {"ready": True}
+
+    def _status(self, call: Call) -> dict[str, Any]:
+        trouble = self._engine.trouble if self._engine else ""
+        return {
+            "ready": not trouble,
+            "detail": trouble,
+            "chat_model": self._names["chat"] if self._engine else "",
+            "context_tokens": self._completions.prompts.context_tokens if self._completions else 0,
+            "embedder": self._names["embedder"],
+            "dimensions": self._embedder.dimensions,
+            "reranker": self._names["reranker"],
+        }
+
+    def _models(self, call: Call) -> dict[str, Any]:
+        return {"object": "list", "data": [{"id": self._names["chat"], "object": "model"}] if self._engine else []}
+
+    def _embed(self, call: Call) -> dict[str, Any]:
+        given = call.field("input", str | list)
+        texts = _texts([given] if isinstance(given, str) else given)
+        if (kind := call.field("input_type", str, "query")) not in ("query", "passage"):
+            raise Rejected('The field "input_type" must be "query" or "passage".')
+        with self._taking_turns(call) as turn:
+            vectors = self._embedder.embed(texts, kind, turn)
+        packed = call.body.get("encoding_format") == "base64"
+        rows = [base64.b64encode(row.astype("<f4").tobytes()).decode() if packed else row.tolist() for row in vectors]
+        data = [{"object": "embedding", "index": index, "embedding": row} for index, row in enumerate(rows)]
+        return {"object": "list", "model": self._names["embedder"], "data": data}
+
+    def _rerank(self, call: Call) -> dict[str, Any]:
+        query, texts = clean(call.field("query", str)), _texts(call.field("documents", list))
+        with self._taking_turns(call) as turn:
+            scores = self._reranker.score(query, texts, turn)
+        best_first = sorted(enumerate(scores), key=lambda pair: -pair[1])
+        results = [{"index": index, "relevance_score": score} for index, score in best_first]
+        return {"model": self._names["reranker"], "results": results}
+
+    @contextmanager
+    def _taking_turns(self, call: Call) -> Iterator[Turn]:
+        background = call.field("background", bool, False)
+
+        @contextmanager
+        def turn() -> Iterator[None]:
+            with self._turns.batch(background):
+                call.check_caller()
+                yield
+
+        with self._turns.request(background):
+            yield turn
+
+
+def _no_chat(call: Call) -> dict[str, Any]:
+    raise Rejected("No built-in chat model is loaded. Unset COMPANION_MODEL_URL and start again to use one.", 404)
+
+
+def _texts(given: list[Any]) -> list[str]:
+    if not 0 < len(given) <= MOST_TEXTS:
+        raise Rejected(f"A request must hold between 1 and {MOST_TEXTS} texts.")
+    return [clean(text) for text in given]
