@@ -1,0 +1,7 @@
+"""Answers that can be checked: code decides whether there is evidence, and ties each sentence to its source."""
+
+from rag.answering.gathering import gather
+from rag.answering.reply import answer
+from rag.answering.results import Answer, Citation, Evidence
+
+__all__ = ["Answer", "Citation", "Evidence", "answer", "gather"]

@@ -1,0 +1,71 @@
+"""Cuts passages into the sentences that can be quoted."""
+
+from collections.abc import Iterable, Iterator
+
+from rag.answering.results import Excerpt
+from rag.models import Passage
+from search.sentences import sentences, trimmed
+
+LONGEST_QUOTE = 590
+CELL_BREAK = " | "
+
+
+def excerpts_of(passage: Passage) -> list[Excerpt]:
+    """Its sentences and table rows, in order."""
+    text, found, before = passage.text, [], 0
+    for start, end, table_header in _spans(passage):
+        if any(map(str.isalnum, text[start:end])):
+            found.append(
+                Excerpt(
+                    passage.document_id,
+                    passage.pk,
+                    passage.page,
+                    text[start:end],
+                    place=(passage.position, len(found)),
+                    start=start,
+                    title=passage.document.title or passage.document.name,
+                    heading=passage.heading,
+                    table_header=table_header,
+                    gap="\n" if "\n" in text[before:start] else " ",
+                    passage=text,
+                )
+            )
+            before = end
+    return found
+
+
+def without_overlap(passages: Iterable[Passage]) -> list[list[Excerpt]]:
+    """The excerpts of each passage, but for those that an earlier one gave: some chunkers' passages overlap."""
+    seen: set[tuple[int, int | None, int, str]] = set()
+    groups = []
+    for passage in passages:
+        placed = {(e.document_id, e.page, passage.start + e.start, e.text): e for e in excerpts_of(passage)}
+        groups.append([excerpt for key, excerpt in placed.items() if key not in seen])
+        seen.update(placed)
+    return groups
+
+
+def is_heading(excerpt: Excerpt) -> bool:
+    return excerpt.text in excerpt.heading.split(" › ")
+
+
+def _spans(passage: Passage) -> Iterator[tuple[int, int, str]]:
+    offset, header = 0, passage.table_header
+    for line in passage.text.split("\n"):
+        is_row = CELL_BREAK in line
+        header = header if is_row else ""
+        for start, end in trimmed(line, 0, len(line)) if is_row else sentences(line):
+            for first, last in _short_enough(line, start, end):
+                yield offset + first, offset + last, header
+        header = (header or line[:LONGEST_QUOTE]) if is_row else ""
+        offset += len(line) + 1
+
+
+def _short_enough(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > LONGEST_QUOTE:
+        earliest, latest = start + LONGEST_QUOTE // 3, min(start + LONGEST_QUOTE, end - 60)
+        breaks = (text.rfind(mark, earliest, latest) for mark in ("; ", "；", ": ", CELL_BREAK, ", ", "，", " "))
+        stop = next((place + 1 for place in breaks if place > 0), latest)
+        yield from trimmed(text, start, stop)
+        start = stop
+    yield from trimmed(text, start, end)

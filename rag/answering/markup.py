@@ -1,0 +1,70 @@
+"""The parts of a model's Markdown that must pass through whole, and the citation markers that must not pass at all."""
+
+import re
+
+BLOCK = re.compile(
+    r"""^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
+      | \$\$.*?(?:\$\$|\Z)
+      | \\\[.*?(?:\\\]|\Z)""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_INLINE = re.compile(r"(`+)[^\n]+?\1|\\\([^\n]*?\\\)|\$(?=\S)[^$\n]*[^$\s]\$(?!\d)")
+_OPENS_INLINE = re.compile(r"`|\\\(|\$(?![\d\s])")
+
+_NUMBERS = r"[1-9]\d?(?:\s*[,;–-]\s*[1-9]\d?)*"
+_LABEL = r"(?:sources?|passages?|documents?|docs?|excerpts?|ref)\.?:? ?"
+_MARKER = re.compile(
+    rf" ?(?:\[(?:\^|{_LABEL})?{_NUMBERS}\](?:\([^)\s]*\))?|\({_LABEL}{_NUMBERS}\)|【\d[^】\n]{{0,30}}】)", re.IGNORECASE
+)
+_UNFINISHED = re.compile(r"\s*(?:\[[^\]\n]{0,30}(?:\]\([^)\s]*|\])?|\([^)\n]{0,20}|【[^】\n]{0,30})?\Z")
+_INTRODUCES_VALUE = re.compile(r"(?:[=∈]|\b(?:is|are|be|interval|range|list|array|vector|returns|gives))\s*\Z")
+
+
+def verbatim_spans(text: str) -> list[tuple[int, int]]:
+    """Where code and mathematics stand. An unclosed block runs to the end."""
+    spans = [match.span() for match in BLOCK.finditer(text)]
+    prose = BLOCK.sub(lambda match: "\n" * len(match[0]), text)
+    return sorted(spans + [match.span() for match in _INLINE.finditer(prose)])
+
+
+def inside(offset: int, spans: list[tuple[int, int]]) -> bool:
+    return any(start < offset < end for start, end in spans)
+
+
+class MarkerFilter:
+    """Takes the model's own "[3]" out of a stream: only code may say which passage supports a sentence."""
+
+    def __init__(self, question: str = "") -> None:
+        self._question = question
+        self._text = ""
+        self._released = 0
+
+    def feed(self, piece: str) -> str:
+        self._text += piece
+        unfinished = _UNFINISHED.search(self._text, self._released)
+        end = unfinished.start() if unfinished else len(self._text)
+        line = self._text.rfind("\n") + 1
+        marker = _MARKER.search(self._text, max(line, self._released), end)
+        if marker and _OPENS_INLINE.search(self._text, line, marker.start()):
+            end = marker.start()  # only the rest of the line can tell whether this is code
+        return self._release(end)
+
+    def finish(self) -> str:
+        return self._release(len(self._text))
+
+    def _release(self, end: int) -> str:
+        start, self._released = self._released, end
+        kept = []
+        for marker in _MARKER.finditer(self._text, start, end):
+            if not self._is_content(marker):
+                kept.append(self._text[start : marker.start()])
+                start = marker.end()
+        return "".join(kept) + self._text[start:end]
+
+    def _is_content(self, marker: re.Match[str]) -> bool:
+        before = self._text[max(0, marker.start() - 20) : marker.start()]
+        return (
+            marker[0].strip() in self._question
+            or bool(_INTRODUCES_VALUE.search(before))
+            or inside(marker.end() - 1, verbatim_spans(self._text))
+        )

@@ -1,0 +1,94 @@
+"""The words of a sentence that carry its meaning: its terms, numbers, names and negations."""
+
+import re
+import unicodedata
+
+from search.language import ENGLISH, is_stop_word, language_of
+from search.terms import terms
+from search.words import normalize
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_QUESTION_WORDS = _words("""what which who whom whose when where why how
+    was wer wen wem wessen wann wo woher wohin warum weshalb wie welche welcher welches welchen welchem wofür womit
+    wodurch worauf woraus wovon wozu quel quelle quels quelles quoi quand où pourquoi combien qué quién quiénes cuál
+    cuáles cuándo dónde cómo cuánto cuánta cuántos cuántas quem qual quais quando onde quantos quantas chi quale quali
+    perché quanti wat welke waar wanneer waarom hoe hoeveel cine când unde câte câți câţi kto kiedy gdzie dlaczego ile
+    kim kimdir kimin ne nedir neydi neyi hangi hangisi nerede nereye nasıl neden kaç gì nào đâu nhiêu apa siapa kapan
+    berapa что кто кого кем чем чего когда где куда почему как какой какая какое какие каком какого какую каких каким
+    каков какова сколько τι ποιος ποια ποιο ποιοι ποιες ποιον ποιου πότε πού πώς γιατί πόσα πόσοι πόσες πόσο πόσους
+    ما ماذا متى أين كيف لماذا كم أي هل क्या कौन कब कहाँ कहां क्यों कैसे किस किसने किसे किसके कितने कितनी कितना""")
+_FUNCTION_WORDS = _QUESTION_WORDS | _words("""a an the and or but nor so yet if then than that this these those there here
+    of in on at to for from by with as into onto about over under between through during within per via while because
+    i me my we us our you your he him his she her it its they them their one ones itself themselves
+    is are were be been being am do does did done has have had having can could may might must shall should will would
+    s t d ll re ve not no yes also too very just only both each all any some such other another many much more most
+    however therefore thus please tell give show explain describe let know want need like""")
+_UNSPACED_QUESTION_WORDS = re.compile(
+    "什么时候|为什么|是什么|什么|什麼|哪一?[个些里位年种]?|多少|[如为]何|何[时处]|怎[么样]|[谁誰吗呢]|ですか|ますか|どこ|いつ|なぜ"
+    "|อะไร|ใคร|ที่ไหน|เมื่อไ(?:หร่|ร)|เมื่อใด|ทำไม|อย่างไร|เท่าไ(?:หร่|ร)|เท่าใด|กี่|ใด|ไหน|ไหม"
+)
+_OPENS_QUESTION = _QUESTION_WORDS | _words("is are were do does did can could may should will would has have am")
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~¿¡«»“”„‘’—–…،؟।　-〿！-／：-？]+")
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
+_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+_SPELLED = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
+_SPELLED |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), 3)}
+_SPELLED |= {word: word for word in ("thousand", "million", "billion", "trillion")}
+
+NEGATION = re.compile(
+    r"\b(?:not(?! (?:only|just))|no(?![.,])|never|none|neither|nor|nobody|nothing|cannot|without|unable|\w+n['’]t"
+    r"|nicht|kein\w*|nie|niemals|pas|jamais|nunca|não|non|не|нет|δεν|không|değil|لا|لم|ليس)\b|नहीं|ไม่|[不没未]",
+    re.IGNORECASE,
+)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def content_terms(text: str) -> frozenset[str]:
+    return frozenset(terms(content_words(text)))
+
+
+def content_words(text: str) -> str:
+    """The text without the words that any sentence or question might hold."""
+    language = language_of(text)
+    common = _FUNCTION_WORDS if language == ENGLISH else _QUESTION_WORDS
+
+    def kept(word: re.Match[str]) -> str:
+        is_acronym = word[0].isupper() and len(word[0]) > 1  # US, WHO
+        is_common = word[0].lower() in common or is_stop_word(normalize(word[0]), language)
+        return "" if is_common and not is_acronym else word[0]
+
+    return _UNSPACED_QUESTION_WORDS.sub(" ", _WORD.sub(kept, text))
+
+
+def asks(text: str) -> bool:
+    first = next(iter(words(text.lower())), "")
+    return bool(re.search("[?？؟\u037e]", text) or _UNSPACED_QUESTION_WORDS.search(text)) or first in _OPENS_QUESTION
+
+
+def numbers(text: str) -> set[str]:
+    """Written one way, whatever the digits and separators: 1,200 and 1.200 agree, as do 2.5 and 2,5."""
+    found = {_SPELLED[word] for word in words(text.lower()) if word in _SPELLED}
+    for number in _NUMBER.findall(text):
+        digits = "".join(str(unicodedata.decimal(sign, sign)) for sign in number)
+        whole, _, fraction = re.sub(r"\D(?=\d{3}(?!\d))", "", digits).replace(",", ".").partition(".")
+        found.add(f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip("."))
+    return found
+
+
+def names(sentence: str) -> set[str]:
+    """The terms of its capitalised words. The first word counts unless it looks like a mere opening."""
+    found = words(sentence)
+    if found and re.search(rf"{re.escape(found[0])}(?:[*_]*[,:]|(?<=ly)|(?<=ing))", sentence[: len(found[0]) + 8]):
+        del found[0]
+    capitalised = " ".join(word for word in found if word[0].isupper() and len(word) > 1)
+    return set(terms(capitalised)) & content_terms(sentence)
