@@ -28,11 +28,10 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 def fetch(address: str, *, max_bytes: int = Limits.file_bytes, seconds: float = SECONDS) -> File:
     """The named file at a web address, which the caller closes. Raises Refused with the cause."""
-    address = address.strip()
     content = SpooledTemporaryFile(max_size=4 * MB)  # noqa: SIM115
     try:
         # Asynchronous only for the deadline: a socket's own timeout starts again with every byte that trickles in.
-        download = _download(address if "://" in address else f"https://{address}", content, max_bytes)
+        download = _download(completed(address), content, max_bytes)
         name = asyncio.run(asyncio.wait_for(download, seconds))
     except BaseException as error:
         content.close()
@@ -41,6 +40,11 @@ def fetch(address: str, *, max_bytes: int = Limits.file_bytes, seconds: float = 
         raise
     content.seek(0)
     return File(content, name=name)
+
+
+def completed(address: str) -> str:
+    address = address.strip()
+    return address if "://" in address else f"https://{address}"
 
 
 def may_reach(address: Address) -> bool:

@@ -1,0 +1,121 @@
+"""What only admins do. Attachments belong to their owners, and are out of reach here."""
+
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from common.access import UserRequest, admin_required
+from common.database import release_connection
+from common.errors import Refused
+from rag import collections, documents, files, web
+from rag.forms import CollectionForm
+from rag.models import Collection, Document
+
+
+@admin_required
+def edit_collection(request: UserRequest, collection_id: int | None = None) -> HttpResponse:
+    collection = None if collection_id is None else _collection(collection_id)
+    initial = collection and {**vars(collection), "groups": collection.groups.all()}
+    form = CollectionForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        try:
+            return HttpResponseClientRedirect(reverse("library:collection", args=[form.save(collection).pk]))
+        except Refused as cause:
+            form.add_error("name", str(cause))
+    context = {"form": form, "collection": collection}
+    return render(request, "library/collection_dialog.html", context, status=422 if form.errors else 200)
+
+
+@admin_required
+def delete_collection(request: UserRequest, collection_id: int) -> HttpResponse:
+    collection = _collection(collection_id)
+    if request.method != "POST":
+        return render(
+            request, "library/delete_dialog.html", {"name": collection, "count": collection.documents.count()}
+        )
+    collections.delete_collection(collection)
+    messages.success(request, _("Deleted “%(name)s”.") % {"name": collection})
+    return HttpResponseClientRedirect(reverse("library:index"))
+
+
+@admin_required
+@require_POST
+def upload(request: UserRequest, collection_id: int) -> HttpResponse:
+    """One file a request (see upload.js). Its name is a field of its own, since Django drops the folders."""
+    file = _file(request)
+    outcome = documents.add_upload(_collection(collection_id), request.POST.get("name") or file.name or "", file)
+    return JsonResponse({"added": len(outcome.added), "known": len(outcome.duplicates), "refused": outcome.refused})
+
+
+@admin_required
+@require_POST
+def add_address(request: UserRequest, collection_id: int) -> HttpResponse:
+    collection, address = _collection(collection_id), request.POST.get("address", "")
+    release_connection()
+    context = {"collection": collection}
+    try:
+        with web.fetch(address, max_bytes=files.limits().file_bytes) as file:
+            document = documents.add_document(collection, file.name or "", file, source_url=web.completed(address))
+    except Refused as cause:
+        return render(request, "library/address_form.html", {**context, "address": address, "error": cause}, status=422)
+    return render(request, "library/address_form.html", {**context, "added": document})
+
+
+@admin_required
+@require_POST
+def retry_failed(request: UserRequest, collection_id: int) -> HttpResponse:
+    for document in _collection(collection_id).documents.filter(status=Document.Status.FAILED):
+        documents.retry_document(document)
+    return HttpResponse(status=204)
+
+
+@admin_required
+@require_POST
+def retry(request: UserRequest, document_id: int) -> HttpResponse:
+    documents.retry_document(_document(document_id))
+    return HttpResponse(status=204)
+
+
+@admin_required
+def replace(request: UserRequest, document_id: int) -> HttpResponse:
+    document, context = _document(document_id), {}
+    if request.method == "POST":
+        try:
+            file = _file(request)
+            documents.replace_document(document, file.name or "", file)
+            return HttpResponseClientRedirect(reverse("library:document", args=[document.pk]))
+        except Refused as cause:
+            context = {"error": cause}
+    status = 422 if context else 200
+    return render(request, "library/replace_dialog.html", {"document": document, **context}, status=status)
+
+
+@admin_required
+def delete_document(request: UserRequest, document_id: int) -> HttpResponse:
+    document = _document(document_id)
+    if request.method != "POST":
+        return render(request, "library/delete_dialog.html", {"name": document})
+    documents.delete_document(document)
+    if "stay" in request.GET:  # in a list, which redraws itself; the empty answer closes the dialog
+        return HttpResponse()
+    messages.success(request, _("Deleted “%(name)s”.") % {"name": document})
+    return HttpResponseClientRedirect(reverse("library:collection", args=[document.collection_id]))
+
+
+def _collection(collection_id: int) -> Collection:
+    return get_object_or_404(Collection, pk=collection_id)
+
+
+def _document(document_id: int) -> Document:
+    return get_object_or_404(Document, pk=document_id, collection__isnull=False)
+
+
+def _file(request: UserRequest) -> UploadedFile:
+    if not (file := request.FILES.get("file")):
+        raise Refused(_("Choose a file first."))
+    return file

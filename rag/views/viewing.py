@@ -1,0 +1,121 @@
+"""The viewer's own requests, and downloads. Each checks access anew."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from pathlib import PurePosixPath
+from typing import IO
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.handlers.asgi import ASGIRequest
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import get_conditional_response
+from django.utils.module_loading import import_string
+
+from common.access import UserRequest
+from common.database import release_connection
+from rag import viewer
+from rag.access import readable_documents
+from rag.forms import PlaceForm
+from rag.listing import mark_of
+from rag.marking import Mark
+from rag.models import Document, Passage
+from rag.parsers import UnreadableFile, locate, render_page
+
+PICTURE_WIDTH = 1400
+
+
+@login_required
+def panel(request: UserRequest, document_id: int) -> HttpResponse:
+    if not (document := readable_documents(request.user).filter(pk=document_id).first()):
+        return viewer.gone()
+    form = PlaceForm(request.GET)
+    form.is_valid()
+    place = form.cleaned_data
+    return viewer.show(
+        request,
+        document,
+        place.get("at") or viewer.position_of(document, place.get("page")),
+        part=place.get("part"),
+        mark=Mark.parse(place.get("mark", "")),
+        as_text=bool(place.get("text")),
+    )
+
+
+@login_required
+def passage(request: UserRequest, passage_id: int) -> HttpResponse:
+    readable = Passage.objects.filter(document__in=readable_documents(request.user)).select_related("document")
+    if not (found := readable.filter(pk=passage_id).first()):
+        return viewer.gone()
+    mark = mark_of(found)
+    return viewer.show(request, found.document, mark.position if mark else 0, mark=mark)
+
+
+@login_required
+def picture(request: UserRequest, document_id: int, position: int) -> HttpResponse:
+    document = _pictured(request, document_id)
+    page = get_object_or_404(document.pages.only("document", "number"), position=position)
+    headers = {"ETag": f'"{document.sha256}"', "Cache-Control": "private, no-cache"}
+    if unchanged := get_conditional_response(request, etag=headers["ETag"]):
+        return unchanged
+    release_connection()
+    try:
+        image = render_page(document.path, page.number or 1, PICTURE_WIDTH)
+    except UnreadableFile as error:
+        raise Http404 from error
+    return HttpResponse(image, content_type="image/png", headers=headers)
+
+
+@login_required
+def marks(request: UserRequest, document_id: int, mark: str) -> HttpResponse:
+    """The boxes to lay over a page's picture. They come by themselves, since on a scan they take seconds."""
+    document = _pictured(request, document_id)
+    if not (place := Mark.parse(mark)):
+        raise Http404
+    page = get_object_or_404(document.pages, position=place.position)
+    quote = page.text[place.start : place.end]
+    release_connection()
+    try:
+        boxes = locate(
+            document.path,
+            page.number or 1,
+            quote,
+            tesseract=import_string(settings.TESSERACT),
+            ocr_languages=settings.LIBRARY_OCR_LANGUAGES,
+        )
+    except UnreadableFile:
+        boxes = []
+    return render(request, "library/marks.html", {"boxes": boxes, "quote": quote})
+
+
+@login_required
+def download(request: UserRequest, document_id: int) -> HttpResponseBase:
+    """Inert: whatever the file is, the browser saves it, and would run nothing in it if it did not."""
+    document = get_object_or_404(readable_documents(request.user), pk=document_id)
+    try:
+        file = document.path.open("rb")
+    except OSError as error:
+        raise Http404 from error
+    response = FileResponse(
+        file,
+        as_attachment=True,
+        filename=PurePosixPath(document.name).name or "document",
+        content_type="application/octet-stream",
+        headers={"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-store"},
+    )
+    if isinstance(request, ASGIRequest):  # which would read a plain iterator into memory whole
+        response.streaming_content = _pieces_of(file)
+    return response
+
+
+async def _pieces_of(file: IO[bytes]) -> AsyncIterator[bytes]:
+    while piece := await asyncio.to_thread(file.read, 2**18):
+        yield piece
+
+
+def _pictured(request: UserRequest, document_id: int) -> Document:
+    document = get_object_or_404(readable_documents(request.user), pk=document_id)
+    if not viewer.has_pictures(document):
+        raise Http404
+    return document
