@@ -1,11 +1,67 @@
 """The `companion` command."""
 
+import errno
 import os
 import sys
+
+from companion.local.errors import SetupError
+from companion.local.supervisor import interrupt_on_stop_signals
+
+USAGE = """\
+companion up            Run Companion until Ctrl-C.
+companion link          Print the address to open.
+companion adduser NAME  Make an account (--admin, --token).
+companion serve ROLE    Run a single process, under a supervisor of your own.
+companion help          List every command, Django's included.
+
+Settings come from the environment: COMPANION_HOME, COMPANION_PORT, COMPANION_MODEL_URL and others (docs/running.md)."""
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "companion.settings")
-    from django.core.management import execute_from_command_line
+    os.environ.setdefault("SPT_NOENV", "1")  # naming a process must not overwrite its environment
+    try:
+        _dispatch(sys.argv[1:])
+    except SetupError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit("The disk is full: free some space and start again.")
 
-    execute_from_command_line(sys.argv)
+
+def _dispatch(words: list[str]) -> None:
+    match words:
+        case ["up"]:
+            from companion.launch.up import up
+
+            interrupt_on_stop_signals()
+            up()
+        case [] | ["-h" | "--help"] | ["help", "up"] | ["up", "-h" | "--help"]:
+            print(USAGE)
+        case ["up", *_]:
+            raise SetupError("`up` takes no options: set COMPANION_PORT and the like in the environment instead.")
+        case ["--version" | "version"]:
+            print(_version())
+        case ["serve", *_] | ["help", "serve"]:
+            from companion.launch.serve import serve
+
+            interrupt_on_stop_signals()
+            serve(words[1:] if words[0] == "serve" else ["--help"])
+        case _:
+            from companion.launch.commands import manage
+
+            if words[0] not in ("shell", "dbshell"):  # where Ctrl-C only cancels a line
+                interrupt_on_stop_signals()
+            manage(words)
+
+
+def _version() -> str:
+    import tomllib
+    from importlib.metadata import version
+    from pathlib import Path
+
+    checkout = Path(__file__).resolve().parents[1] / "pyproject.toml"
+    return tomllib.loads(checkout.read_text())["project"]["version"] if checkout.exists() else version("companion")

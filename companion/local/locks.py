@@ -10,27 +10,28 @@ _held: set[int] = set()
 
 
 @contextmanager
-def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
-    """Hold the lock. With `wait=False`, raises BlockingIOError if another process has it."""
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[int]:
+    """Hold the lock, and yield its descriptor. With `wait=False`, raises BlockingIOError if another process has it."""
     descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)
     _held.add(descriptor)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
-        yield
+        yield descriptor
     finally:
         _held.discard(descriptor)
         os.close(descriptor)
 
 
-def is_locked(path: Path) -> bool:
+def is_locked(path: Path, *, exclusively: bool = False) -> bool:
     try:
-        with locked(path, wait=False):
+        with locked(path, shared=exclusively, wait=False):
             return False
     except BlockingIOError:
         return True
 
 
-def drop_inherited_locks() -> None:
+def drop_inherited_locks(keep: int) -> None:
     """For a forked child, which would otherwise keep its parent's locks after the parent died."""
-    while _held:
-        os.close(_held.pop())
+    for descriptor in _held - {keep}:
+        os.close(descriptor)
+    _held.clear()

@@ -44,9 +44,9 @@ def fetch_program(name: str) -> Path:
     if not (prefix / "ready").exists():
         try:
             _make_public_folder(prefix.parent)
-            with locked(prefix.with_name(f"{bundle.folder}.lock")):
+            with locked(prefix.with_name(f"{bundle.folder}.lock")) as lock:
                 if not (prefix / "ready").exists():
-                    _install(bundle, prefix)
+                    _install(bundle, prefix, lock)
         except OSError as error:
             raise SetupError(
                 f"{prefix.parent} cannot be written ({error.strerror}): set COMPANION_CACHE to a folder that can."
@@ -74,7 +74,7 @@ def _make_public_folder(folder: Path) -> None:
         folder.chmod(0o755)
 
 
-def _install(bundle: Bundle, prefix: Path) -> None:
+def _install(bundle: Bundle, prefix: Path, lock: int) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     if shutil.disk_usage(prefix.parent).free < bundle.megabytes << 20:
         raise SetupError(
@@ -90,6 +90,7 @@ def _install(bundle: Bundle, prefix: Path) -> None:
         stdout=subprocess.PIPE,
         text=True,
         umask=0o022,
+        pass_fds=[lock],  # if we are killed, the next start waits for this installer
     )
     if done.returncode:
         raise SetupError(

@@ -1,0 +1,103 @@
+"""Makes the `run` script's environments and lock files. It runs before anything is installed, so it stands alone."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BYTES_NEEDED = 1200 << 20  # the environment, and the downloads while it is made
+KEEP_UNUSED_SECONDS = 7 * 24 * 3600
+
+
+def install(environment: Path, lock: Path, below: Path | None = None) -> None:
+    """Make a virtual environment with the lock's packages, through which those of `below` can be seen too."""
+    environment.parent.mkdir(parents=True, exist_ok=True)
+    with (environment.parent / "install.lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if (environment / "ready").exists() and (environment / "bin/python").exists():
+            return
+        shutil.rmtree(environment, ignore_errors=True)
+        remove_unused(environment.parent)
+        if shutil.disk_usage(environment.parent).free < BYTES_NEEDED:
+            sys.exit(
+                f"The disk that holds {environment.parent} is too full: "
+                "free 2 GB, or set COMPANION_CACHE to a folder on another disk."
+            )
+        print(f"Installing Python packages in {environment} (only needed once).", file=sys.stderr)
+        installer = _create(environment, os.path.realpath(below / "bin/python") if below else sys.executable)
+        if not _succeeds(*installer, "--no-deps", "-r", lock):
+            sys.exit(
+                "The Python packages could not be installed: check the network (or set HTTPS_PROXY, "
+                "or PIP_INDEX_URL for a mirror) and start again, and finished downloads will be reused."
+            )
+        if below:
+            (_packages(environment) / "product.pth").write_text(f"{_packages(below)}\n")
+        (environment / "ready").touch()
+
+
+def remove_unused(environments: Path) -> None:
+    """Remove what earlier versions left. A running Companion holds a shared lock on its environment's stamp."""
+    for stamp in environments.glob("*/ready"):
+        if time.time() - stamp.stat().st_mtime > KEEP_UNUSED_SECONDS:
+            with suppress(OSError), stamp.open() as held:
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                stamp.unlink()
+                shutil.rmtree(stamp.parent)
+
+
+def write_locks(options: list[str]) -> None:
+    """Pin versions for every platform. No index is named, so the locks work behind any mirror."""
+    with tempfile.TemporaryDirectory() as folder:
+        uv: str | Path | None = shutil.which("uv")
+        if not uv:
+            _succeeds(*_create(Path(folder), sys.executable), "uv")
+            uv = Path(folder, "bin/uv")
+        pin = [uv, "pip", "compile", "--directory", ROOT, "--quiet", "--universal", "--python-version", "3.11"]
+        pin += ["--no-annotate", "--custom-compile-command", "./run lock", *options]
+        if not (
+            _succeeds(*pin, "pyproject.toml", "--no-emit-package", "openvino-telemetry", "-o", "requirements.lock")
+            and _succeeds(*pin, "--group", "dev", "-c", "requirements.lock", "-o", "requirements-dev.lock")
+        ):
+            sys.exit("The dependencies could not be resolved.")
+
+
+def _create(environment: Path, python: str) -> list[str | Path]:
+    """Make an empty environment, and return the command that installs into it."""
+    inside = environment / "bin/python"
+    if (uv := shutil.which("uv")) and _succeeds(uv, "venv", "--quiet", "--no-project", "--python", python, environment):
+        return [uv, "pip", "install", "--no-config", "--python", inside, "--compile-bytecode"]
+    if subprocess.run([python, "-I", "-m", "venv", environment], capture_output=True).returncode:
+        sys.exit("This Python cannot make virtual environments: install the python3-venv package (or uv).")
+    return [inside, "-m", "pip", "install", "--disable-pip-version-check", "--no-user", "--prefer-binary"]
+
+
+def _packages(environment: Path) -> Path:
+    return next(environment.glob("lib/python3*/site-packages"))
+
+
+def _succeeds(*command: str | Path) -> bool:
+    env = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONPYCACHEPREFIX")}
+    env.setdefault("UV_SYSTEM_CERTS", "1")
+    if "PIP_INDEX_URL" in env:
+        env.setdefault("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"])
+    # Standard output belongs to the command that the person asked for.
+    return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode == 0
+
+
+if __name__ == "__main__":
+    os.umask(0o022)
+    try:
+        if sys.argv[1] == "lock":
+            write_locks(sys.argv[2:])
+        else:
+            install(*map(Path, sys.argv[2:]))
+    except OSError as error:
+        sys.exit(f"{error.filename} cannot be written ({error.strerror}): set COMPANION_CACHE to a folder that can.")
+    except KeyboardInterrupt:
+        sys.exit(130)
