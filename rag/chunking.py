@@ -10,7 +10,8 @@ from django.utils.module_loading import import_string
 from rag.parsers import Block, ParsedDocument, ParsedPage
 from search.sentences import sentences, trimmed
 
-SIZE = 1400  # in characters of an alphabet
+SIZE = 1200  # in characters of an alphabet
+UNCUT = 1.7  # a block up to so many times the size stays whole, which is about what an embedder reads
 LONGEST_HEADING = 200
 LONGEST_TABLE_HEADER = 400
 
@@ -102,7 +103,7 @@ def _placed(page: ParsedPage) -> Iterator[tuple[Block, int, int]]:
 
 def _parts(text: str, start: int, end: int, size: int, *, by_line: bool) -> Iterator[Span]:
     """The block in the fewest parts that fit, of about equal length."""
-    if end - start <= size:
+    if end - start <= size * UNCUT:
         yield from trimmed(text, start, end)
         return
     block = text[start:end]

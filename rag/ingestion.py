@@ -20,7 +20,7 @@ from rag import changes, files, segments
 from rag.chunking import Chunker, chunker
 from rag.documents import LONGEST_NAME, find_twin, twin_message
 from rag.embedding import embed_passages, reuse_vectors
-from rag.models import Document, Page, Passage
+from rag.models import HEADING_JOINT, Document, Page, Passage
 from rag.parsers import ParsedDocument, UnreadableFile, read_file
 from search.keywords import pack_keywords
 
@@ -87,10 +87,10 @@ def _cut(document: Document, parsed: ParsedDocument, cut: Chunker) -> list[Passa
             page=chunk.page.number,
             start=chunk.start,
             text=texts[id(chunk.page)][chunk.start : chunk.end],
-            heading=" › ".join(dict.fromkeys(filter(None, [title, *chunk.headings]))),
+            heading=HEADING_JOINT.join(dict.fromkeys(filter(None, [title, *chunk.headings]))),
             table_header=chunk.table_header,
         )
-        passage.keywords = pack_keywords(passage.indexed_text)
+        passage.keywords = pack_keywords(f"{passage.heading}\n{passage.table_header}\n{passage.text}")
         passages.append(passage)
     return passages
 

@@ -12,6 +12,7 @@ from common.jobs import Job
 from common.live import publish, user_group
 
 LIBRARY_GROUP = "library"
+HEADING_JOINT = " › "
 
 
 class Collection(models.Model):
@@ -135,7 +136,7 @@ class Passage(models.Model):
     page = models.PositiveIntegerField(null=True)
     start = models.PositiveIntegerField()  # of the text, in its page's text
     text = models.TextField()
-    heading = models.TextField(blank=True, default="")  # the title and the headings above it, joined by " › "
+    heading = models.TextField(blank=True, default="")  # the title and the headings above it
     table_header = models.TextField(blank=True, default="")  # if the text is rows from further down a table
     keywords = models.BinaryField()  # see search.keywords
     embedding = HalfVectorField(null=True)
@@ -158,8 +159,10 @@ class Passage(models.Model):
 
     @property
     def indexed_text(self) -> str:
-        """The text with its context, as search and the models see it."""
-        return "\n".join(filter(None, [self.heading, self.table_header, self.text]))
+        """The text with its context, as the models see it."""
+        opening = self.text.split("\n\n", 6)
+        heading = HEADING_JOINT.join(part for part in self.heading.split(HEADING_JOINT) if part not in opening)
+        return "\n".join(filter(None, [heading, self.table_header, self.text]))
 
 
 class Segment(models.Model):

@@ -9,7 +9,13 @@ from django.utils.translation import gettext_lazy as _
 class User(AbstractUser):
     """An admin is a user with is_staff."""
 
-    time_zone = models.CharField(max_length=64, default="UTC")
+    class Theme(models.TextChoices):
+        SYSTEM = "system", _("Follow the device")
+        LIGHT = "light", _("Light")
+        DARK = "dark", _("Dark")
+
+    time_zone = models.CharField(_("Time zone"), max_length=64, default="UTC")
+    theme = models.CharField(_("Appearance"), max_length=8, choices=Theme, default=Theme.SYSTEM)
 
     class Meta:
         constraints = [

@@ -1,3 +1,18 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from companion.accounts.views import account, entering, people
+
+urlpatterns = [
+    path("sign-in", entering.SignIn.as_view(), name="sign_in"),
+    path("sign-out", LogoutView.as_view(), name="sign_out"),
+    path("sign-up", entering.sign_up, name="sign_up"),
+    path("join/<slug:secret>", entering.join, name="join"),
+    path("account", account.account, name="account"),
+    path("account/password", account.change_password, name="change_password"),
+    path("account/tokens", account.tokens, name="tokens"),
+    path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke_token"),
+    path("manage/people", people.people, name="people"),
+    path("manage/invitations/<int:invitation_id>/withdraw", people.withdraw_invitation, name="withdraw_invitation"),
+    path("manage/open-sign-up", people.set_open_sign_up, name="set_open_sign_up"),
+]

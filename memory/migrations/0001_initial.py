@@ -15,7 +15,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("search", "0001_extensions"),
-        ("accounts", "0002_theme"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

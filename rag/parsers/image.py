@@ -1,6 +1,7 @@
 """Photographs and scans."""
 
 import math
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -24,13 +25,16 @@ class ImageParser:
             source.limits.check_pages(count)
             for number in range(1, count + 1):
                 scan = scan_page(image, number, ocr)
-                blocks = [Block("paragraph", join_lines(lines)) for lines in scan.paragraphs()]
-                pages.append(ParsedPage(number, blocks, scan.warning))
+                pages.append(ParsedPage(number, blocks_of(scan), scan.warning))
                 source.on_page(number, count)
         return ParsedDocument(source.media_type, pages=pages)
 
 
-def open_image(path: Path) -> Image.Image:
+def blocks_of(scan: Scan) -> list[Block]:
+    return [Block("paragraph", join_lines(lines)) for lines in scan.paragraphs()]
+
+
+def open_image(path: Path | BytesIO) -> Image.Image:
     try:
         return Image.open(path, formats=["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP"])
     except Image.DecompressionBombError as error:

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_out
+from django.db.models.signals import post_delete, post_save
+
+from common.live import publish, user_group
+
+
+class AccountsConfig(AppConfig):
+    name = "companion.accounts"
+
+    def ready(self) -> None:
+        # Signals, because Django's own views and admin make these changes.
+        user_logged_out.connect(_signed_out)
+        post_save.connect(_user_changed, sender=self.get_model("User"))
+        post_delete.connect(_user_changed, sender=self.get_model("User"))
+
+
+def _signed_out(request: Any, user: Any, **_: Any) -> None:
+    if user:
+        request.session.delete()  # Django does so only after this signal, by when a socket may have checked
+        publish(user_group(user.pk), "access_changed")
+
+
+def _user_changed(instance: Any, created: bool = False, **_: Any) -> None:
+    if not created:
+        publish(user_group(instance.pk), "access_changed")

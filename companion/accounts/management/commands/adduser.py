@@ -1,0 +1,48 @@
+import sys
+from getpass import getpass
+from typing import Any
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import transaction
+
+from common.errors import Refused
+from companion.accounts.tokens import issue_token
+from companion.accounts.users import create_user
+
+
+class Command(BaseCommand):
+    help = "Make an account. It asks for a password, or reads one from standard input, unless --token is given."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--admin", action="store_true", help="let it manage the library and the people")
+        parser.add_argument("--token", action="store_true", help="set no password, and print an API token")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        password = None if options["token"] else _ask_password()
+        try:
+            with transaction.atomic():
+                user = create_user(options["name"], admin=options["admin"], password=password)
+                token = issue_token(user, "Command line") if options["token"] else ""
+        except Refused as refusal:
+            raise CommandError(refusal) from None
+        self.stdout.write(f"Made the account {user.username}.")
+        if token:
+            self.stdout.write(token)
+
+
+def _ask_password() -> str:
+    if sys.stdin.isatty():
+        password = getpass("Password: ")
+        if getpass("Password again: ") != password:
+            raise CommandError("The two passwords differ.")
+    elif not (password := sys.stdin.readline().rstrip("\r\n")):
+        raise CommandError("No password was given. Send one on standard input, or use --token.")
+    try:
+        validate_password(password)
+    except ValidationError as error:
+        raise CommandError(" ".join(error.messages)) from None
+    return password

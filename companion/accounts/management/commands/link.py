@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from companion.accounts.invitations import invite, needs_first_admin
+
+
+class Command(BaseCommand):
+    help = "Print the address to open: a one-time link that makes the first admin, or the site's once there is one."
+    requires_system_checks: list[str] = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stdout.write(invite(None, admin=True) if needs_first_admin() else f"{settings.PUBLIC_URL}/")

@@ -1,0 +1,116 @@
+"""Starting, finding, arranging and deleting conversations."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from textwrap import shorten
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from common.errors import Refused
+from companion.accounts.models import User
+from companion.chat.models import Conversation, Message
+from memory import transcript
+from rag.access import readable_collections
+from rag.documents import delete_document
+from rag.models import Document
+
+TITLE_LENGTH = 60
+TEMPORARY_LIFETIME = timedelta(days=1)
+
+
+def conversation_of(user: User, conversation_id: int) -> Conversation:
+    conversation = get_object_or_404(Conversation, user=user, pk=conversation_id)
+    conversation.user = user
+    return conversation
+
+
+def message_of(user: User, message_id: int) -> Message:
+    message = get_object_or_404(Message.objects.select_related("conversation"), conversation__user=user, pk=message_id)
+    message.conversation.user = user
+    return message
+
+
+def listed(user: User, *, archived: bool = False) -> QuerySet[Conversation]:
+    return user.conversations.filter(temporary=False, archived=archived).order_by("-pinned", "-updated_at")
+
+
+def start_conversation(user: User, **options: Any) -> Conversation:
+    _check_collections(user, options.get("collection_ids"))
+    return Conversation.objects.create(user=user, **options)
+
+
+def change_conversation(conversation: Conversation, **changes: Any) -> None:
+    _check_collections(conversation.user, changes.get("collection_ids"))
+    if "title" in changes:
+        changes |= {"title": " ".join(changes["title"].split()), "titled_by_user": True}
+        if not 0 < len(changes["title"]) <= 200:
+            raise Refused(_("A title needs 1 to 200 characters."))
+    for field, value in changes.items():
+        setattr(conversation, field, value)
+    conversation.save(update_fields=changes)
+    conversation.announce()
+
+
+def title_from(text: str) -> str:
+    """The opening words. No model writes it, so it costs no time and holds nothing that the message does not."""
+    opening = " ".join(text[: TITLE_LENGTH * 10].split())
+    by_words = shorten(opening, TITLE_LENGTH, placeholder="…", break_on_hyphens=False)
+    return by_words if len(by_words) >= min(len(opening), TITLE_LENGTH // 2) else opening[: TITLE_LENGTH - 1] + "…"
+
+
+def import_transcript(user: User, messages: Sequence[Message], **options: Any) -> Conversation:
+    """A new conversation that holds these unsaved messages, searchable at once and not yet distilled."""
+    opening = next((message.content for message in messages if message.role == Message.Role.USER), "")
+    times = [message.created_at for message in messages]
+    options = {"title": title_from(opening), "created_at": min(times), "updated_at": max(times), **options}
+    with transaction.atomic():
+        conversation = start_conversation(user, **options)
+        for message in messages:
+            message.conversation = conversation
+        Message.objects.bulk_create(messages, batch_size=1000)
+        for before, message in zip(messages, messages[1:], strict=False):  # noqa: RUF007
+            message.follows = before.pk
+        Message.objects.bulk_update(messages[1:], ["follows"], batch_size=200)
+        if not conversation.temporary:
+            transcript.record(user, conversation.pk, [message.said() for message in messages], index_now=True)
+    return conversation
+
+
+@transaction.atomic
+def delete_conversation(conversation: Conversation, *, forget_learned: bool) -> None:
+    lock(conversation)
+    transcript.drop_conversation(conversation.user, conversation.pk, forget_learned=forget_learned)
+    attached = set(attachment_ids(conversation.messages.all()))
+    conversation.announce()
+    conversation.delete()
+    # The same bytes attached twice are one document, which another chat may still need.
+    attached -= set(attachment_ids(Message.objects.filter(attachments__in=attached)))
+    for document in Document.objects.filter(pk__in=attached):
+        delete_document(document)
+
+
+def delete_old_temporary_chats() -> None:
+    for conversation in Conversation.objects.filter(temporary=True, updated_at__lt=timezone.now() - TEMPORARY_LIFETIME):
+        delete_conversation(conversation, forget_learned=False)
+
+
+def attachment_ids(messages: QuerySet[Message]) -> list[int]:
+    links = Message.attachments.through.objects.filter(message__in=messages)
+    return list(dict.fromkeys(links.order_by("pk").values_list("document_id", flat=True)))
+
+
+def lock(conversation: Conversation) -> None:
+    """Makes changes to one conversation's messages wait for each other, until the transaction ends."""
+    get_object_or_404(Conversation.objects.select_for_update(no_key=True).only("pk"), pk=conversation.pk)
+
+
+def _check_collections(user: User, collection_ids: Sequence[int] | None) -> None:
+    if collection_ids:
+        readable = readable_collections(user).filter(pk__in=collection_ids).values_list("pk", flat=True)
+        if missing := set(collection_ids) - set(readable):
+            raise Refused(_("There is no collection %(id)s that you may read.") % {"id": min(missing)})

@@ -1,0 +1,107 @@
+"""What a turn came to, and saving it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from common.leases import Lease, LeaseLost
+from common.text import clean_text
+from companion.chat.conversations import lock
+from companion.chat.models import Citation, Message, Reply
+from memory import transcript
+from memory.distilling import request_distillation
+from memory.models import Memory
+from rag import answering
+from rag.models import Document, Passage
+
+
+@dataclass(frozen=True)
+class Outcome:
+    content: str
+    error: str = ""
+    ending: str = Reply.Ending.COMPLETE
+    model: str = ""  # empty where code wrote the reply
+    abstained: bool = False
+    from_documents: bool | None = None
+    unsupported: Sequence[tuple[int, int]] = ()
+    citations: Sequence[answering.Citation] = ()
+    nearest: Sequence[answering.Citation] = ()
+    memories: Sequence[Memory] = ()
+
+    @classmethod
+    def of(cls, answer: answering.Answer, *, memories: Sequence[Memory], model: str) -> "Outcome":
+        silent = not answer.content.strip() and answer.finish_reason != Reply.Ending.STOPPED
+        return cls(
+            answer.content,
+            error=_("The model ended without an answer.") if silent else "",
+            ending=answer.finish_reason,
+            model=model[:200],
+            abstained=answer.abstained,
+            from_documents=answer.from_documents,
+            unsupported=answer.unsupported,
+            citations=answer.citations,
+            nearest=answer.nearest,
+            memories=memories,
+        )
+
+
+@transaction.atomic
+def save_outcome(reply: Reply, lease: Lease, outcome: Outcome) -> None:
+    conversation, message = reply.conversation, reply.message
+    fields: dict[str, Any] = {
+        "model": outcome.model,
+        "abstained": outcome.abstained,
+        "from_documents": outcome.from_documents,
+        "unsupported": list(outcome.unsupported),
+    }
+    try:
+        lock(conversation)
+    except Http404:
+        raise LeaseLost from None
+    try:
+        status = Reply.Status.FAILED if outcome.error else Reply.Status.READY
+        lease.save(status=status, error=outcome.error, ending=outcome.ending, claim=None, draft="", step="", **fields)
+    except LeaseLost:
+        # Stop kept the draft as it was last saved. The reader has seen a little more than that.
+        stopped = Reply.objects.filter(pk=reply.pk, ending=Reply.Ending.STOPPED, attempts=reply.attempts)
+        if not stopped.filter(message__shown=True).update(**fields):
+            raise
+
+    message.content = clean_text(outcome.content)
+    Message.objects.filter(pk=message.pk).update(content=message.content)
+    _save_citations(reply, outcome)
+    if outcome.memories:
+        reply.memories.add(*_still_there(Memory, [memory.pk for memory in outcome.memories]))
+    if not conversation.temporary:
+        if message.content:
+            transcript.record(conversation.user, conversation.pk, [message.said()])
+        request_distillation(conversation.user, conversation.pk)
+
+
+def _save_citations(reply: Reply, outcome: Outcome) -> None:
+    quotes = [*((cited, cited.end) for cited in outcome.citations), *((near, None) for near in outcome.nearest)]
+    if not quotes:
+        return
+    documents = _still_there(Document, [quote.document_id for quote, _end in quotes])
+    passages = _still_there(Passage, [quote.passage_id for quote, _end in quotes])
+    Citation.objects.bulk_create(
+        Citation(
+            reply=reply,
+            document_id=quote.document_id,
+            passage_id=quote.passage_id if quote.passage_id in passages else None,
+            page=quote.page,
+            quote=quote.quote,
+            end=end,
+        )
+        for quote, end in quotes
+        if quote.document_id in documents
+    )
+
+
+def _still_there(model: Any, ids: Sequence[int | None]) -> set[int]:
+    """Those that nobody deleted while the reply was written. One deleted even later fails the commit, for a retry."""
+    return set(model._base_manager.filter(pk__in=ids).values_list("pk", flat=True))

@@ -1,0 +1,90 @@
+"""The start of a prompt. It changes as rarely as it can, so that the engine's prefix cache holds."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from common.chat_models import chat_model
+from common.errors import Refused
+from companion.chat.models import Conversation, Message
+from inference.chat import ChatMessage, ChatModel, estimate_tokens
+from memory import transcript
+
+SYSTEM = "You are Companion, a warm and honest AI study companion. Answer clearly and briefly. Today is {today}."
+
+SYSTEM_TOKENS = 200
+MEMORY_TOKENS = 400
+EVIDENCE_AND_REPLY_TOKENS = 1500
+MOST_HISTORY_TOKENS = 12_000
+MOST_HISTORY_MESSAGES = 200
+TOKENS_AROUND_A_MESSAGE = 6
+
+
+def _room(model: ChatModel) -> int:
+    """The tokens left for the question and the turns before it."""
+    return model.context_tokens - SYSTEM_TOKENS - MEMORY_TOKENS - EVIDENCE_AND_REPLY_TOKENS
+
+
+def require_room_for(text: str) -> None:
+    tokens = estimate_tokens(text)
+    if tokens > 300 and tokens > (room := max(_room(chat_model()), 300)):
+        raise Refused(
+            _("This model can read a message of about %(length)s characters. Shorten it, or attach it as a file.")
+            % {"length": f"{len(text) * room // tokens // 100 * 100:,}"}
+        )
+
+
+def system_message(conversation: Conversation) -> ChatMessage:
+    today = timezone.localdate(timezone=conversation.user.zone)
+    return ChatMessage("system", SYSTEM.format(today=f"{today:%A}, {today.day} {today:%B %Y}"))
+
+
+def question_and_history(conversation: Conversation, question_id: int) -> tuple[Message, list[Message]]:
+    recent = conversation.messages.filter(
+        shown=True, pk__range=(min(conversation.prompt_starts_at, question_id), question_id)
+    )
+    question, *before = recent.order_by("-pk")[: MOST_HISTORY_MESSAGES + 1]
+    return question, before[::-1]
+
+
+def earlier_turns(
+    conversation: Conversation, history: Sequence[Message], question: str, model: ChatModel
+) -> list[ChatMessage]:
+    """As much of the history as fits, without the words that the user had forgotten."""
+    if not history:
+        return []
+    said = transcript.for_model(
+        conversation.user, conversation.pk, [message.said() for message in history], remote=model.remote
+    )
+    said = [turn for turn in said if turn.text.strip()]
+    budget = min(_room(model) - estimate_tokens(question), MOST_HISTORY_TOKENS)
+    costs = [estimate_tokens(turn.text) + TOKENS_AROUND_A_MESSAGE for turn in said]
+    if sum(costs) > budget or len(history) == MOST_HISTORY_MESSAGES:
+        # Dropping one turn at a time would change the prompt's start, and have all of it read again, on every turn.
+        while len(said) > 2 and (sum(costs) > budget // 3 or len(said) > MOST_HISTORY_MESSAGES // 3):
+            del said[0], costs[0]
+        if said:
+            Conversation.objects.filter(pk=conversation.pk).update(prompt_starts_at=said[0].message_id)
+    turns = [ChatMessage("user" if turn.role == "user" else "assistant", turn.text) for turn in said]
+    if sum(costs) > budget:
+        turns = [ChatMessage(turn.role, _start_of(turn.content, budget // len(turns))) for turn in turns]
+    return _alternating(turns)
+
+
+def _start_of(text: str, tokens: int) -> str:
+    while text and estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE > tokens:
+        text = text[: len(text) * 4 // 5]
+    return text
+
+
+def _alternating(turns: Sequence[ChatMessage]) -> list[ChatMessage]:
+    """Some chat templates refuse anything but user, assistant, user, and the question comes next."""
+    joined: list[ChatMessage] = []
+    for turn in turns:
+        if not turn.content or (not joined and turn.role == "assistant"):
+            continue
+        if joined and joined[-1].role == turn.role:
+            turn = ChatMessage(turn.role, f"{joined.pop().content}\n\n{turn.content}")
+        joined.append(turn)
+    return [*joined, ChatMessage("assistant", "…")] if joined and joined[-1].role == "user" else joined

@@ -1,0 +1,129 @@
+"""What a user does in a conversation: send, edit, ask again and stop."""
+
+from collections.abc import Sequence
+
+from django.core.files import File
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from common.errors import Refused
+from common.jobs import UNFINISHED, enqueue
+from common.text import clean_text
+from companion.chat import versions
+from companion.chat.conversations import lock, title_from
+from companion.chat.models import Conversation, Message, Reply
+from companion.chat.prompt import require_room_for
+from memory import transcript
+from memory.distilling import request_distillation
+from rag.documents import attach
+from rag.models import Document
+
+MESSAGE_LIMIT = 100_000
+FILES_LIMIT = 10
+
+
+def send(conversation: Conversation, text: str, *, client_id: str = "", files: Sequence[File] = ()) -> Reply:
+    """Save the message with a waiting reply. A second call with the same client_id gives the first one's reply."""
+    if len(files) > FILES_LIMIT:
+        raise Refused(_("Attach at most %(limit)s files to one message.") % {"limit": FILES_LIMIT})
+    text = _checked(text if text.strip() or not files else _("Summarise this."))
+    with transaction.atomic():
+        _touch(conversation, text)
+        if client_id and (sent := conversation.messages.filter(client_id=client_id).first()):
+            return conversation.replies.filter(message__follows=sent.pk).latest("pk")
+        last = conversation.messages.filter(shown=True).order_by("-pk").values_list("pk", flat=True).first()
+        documents = [attach(conversation.user, file.name or "", file) for file in files]
+        return _ask(conversation, last or 0, text, client_id, documents)
+
+
+@transaction.atomic
+def edit(message: Message, text: str) -> Reply:
+    """Send a new version of the user's message. The old one, and all after it, can be gone back to."""
+    conversation, text = message.conversation, _checked(text)
+    if message.role != Message.Role.USER:
+        raise Refused(_("Only your own messages can be edited."))
+    _make_room_for_version(message)
+    if not message.follows and not conversation.titled_by_user:
+        conversation.title = ""
+    _touch(conversation, text)
+    return _ask(conversation, message.follows, text, "", list(message.attachments.all()))
+
+
+@transaction.atomic
+def regenerate(message: Message) -> Reply:
+    conversation = message.conversation
+    if not conversation.messages.filter(pk=message.follows, role=Message.Role.USER).exists():
+        raise Refused(_("Only an answer to one of your messages can be written again."))
+    _make_room_for_version(message)
+    if not message.content:
+        message.delete()
+    return _await_reply(conversation, message.follows)
+
+
+@transaction.atomic
+def switch_version(message: Message) -> None:
+    lock(message.conversation)
+    stop(message.conversation)
+    versions.show(message)
+    message.conversation.announce()
+
+
+@transaction.atomic
+def stop(conversation: Conversation) -> None:
+    """End the replies under way and keep their text. A worker that loses its reply this way ends its model call."""
+    lock(conversation)
+    stopped = list(conversation.replies.filter(status__in=UNFINISHED).select_for_update(no_key=True))
+    for reply in stopped:
+        Message.objects.filter(pk=reply.pk).update(content=reply.draft)
+        Reply.objects.filter(pk=reply.pk).update(
+            status=Reply.Status.READY, ending=Reply.Ending.STOPPED, claim=None, draft="", step="", error=""
+        )
+        reply.announce()
+    if stopped and not conversation.temporary:
+        request_distillation(conversation.user, conversation.pk)
+
+
+def _checked(text: str) -> str:
+    text = clean_text(text).replace("\r\n", "\n").strip()
+    if not text:
+        raise Refused(_("The message is empty."))
+    if len(text) > MESSAGE_LIMIT:
+        raise Refused(_("A message may have 100,000 characters at most. Attach longer text as a file."))
+    require_room_for(text)
+    return text
+
+
+def _touch(conversation: Conversation, text: str) -> None:
+    """Bring the conversation to the top of the list, which also locks its row."""
+    title = {} if conversation.title else {"title": title_from(text)}
+    if not Conversation.objects.filter(pk=conversation.pk).update(updated_at=timezone.now(), archived=False, **title):
+        raise Http404
+
+
+def _make_room_for_version(message: Message) -> None:
+    stop(message.conversation)
+    message.refresh_from_db(fields=["shown", "content"])
+    if not message.shown:
+        raise Refused(_("That message has just been replaced by another version."))
+    versions.hide_after(message.conversation, message.follows)
+
+
+def _ask(conversation: Conversation, follows: int, text: str, client_id: str, documents: list[Document]) -> Reply:
+    message = Message.objects.create(
+        conversation=conversation, follows=follows, role=Message.Role.USER, content=text, client_id=client_id
+    )
+    if documents:
+        message.attachments.set(documents)
+    if not conversation.temporary:
+        transcript.record(conversation.user, conversation.pk, [message.said()])
+    return _await_reply(conversation, message.pk)
+
+
+def _await_reply(conversation: Conversation, follows: int) -> Reply:
+    message = Message.objects.create(conversation=conversation, follows=follows, role=Message.Role.ASSISTANT)
+    reply = Reply.objects.create(message=message, conversation=conversation)
+    enqueue(reply)
+    reply.announce()
+    return reply

@@ -1,0 +1,63 @@
+"""Makes the folder that the chat engine loads, in OpenVINO's own form, which is mapped rather than unpacked."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inference.errors import Unsuitable
+from inference.hub import require_space
+from inference.prepare.fetch import DESCRIPTIONS, GRAPH
+from inference.prepare.quantise import write_gguf
+from inference.server.runtime import genai, ops, ov
+
+
+def convert(source: Path, target: Path, name: str) -> None:
+    """The target appears whole or not at all."""
+    draft = target.with_name(f"{target.name}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    unpacked = draft / "unpacked"
+    unpacked.mkdir(parents=True)
+    try:
+        require_space(draft, int(0.7 * sum(path.stat().st_size for path in source.glob("*.safetensors"))))
+        packed = unpacked / "model.gguf"
+        write_gguf(source, packed, f"Converting {name} to 4 bits")
+        tokenizer = genai().Tokenizer(packed, enable_save_ov_model=True)
+        # Only a pipeline can save the graph, which it does first. Naming no device spares it compiling as well.
+        with suppress(RuntimeError):
+            scheduler = genai().SchedulerConfig()
+            genai().ContinuousBatchingPipeline(packed, tokenizer, scheduler, "NONE", enable_save_ov_model=True)
+        if not (unpacked / GRAPH).exists():
+            raise Unsuitable("the engine cannot read its weights")
+        packed.unlink()
+        model = ov.Core().read_model(unpacked / GRAPH)
+        _make_signed(model)
+        ov.save_model(model, draft / GRAPH, compress_to_fp16=False)
+        for path in [*unpacked.glob("*tokenizer.*"), *(source / name for name in DESCRIPTIONS)]:
+            if path.is_file():
+                shutil.copyfile(path, draft / path.name)
+        shutil.rmtree(unpacked)
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _make_signed(model: Any) -> None:
+    """Q4_0 is read as unsigned numbers less a table of eights. The same weights, signed, load and run faster."""
+    for node in model.get_ordered_ops():
+        if node.get_type_name() != "Subtract":
+            continue
+        weights, zeros = (_four_bit_source(value.get_node()) for value in node.input_values())
+        if weights and zeros and (zeros.data.view(np.uint8) == 0x88).all():
+            signed = ov.Tensor(ov.Type.i4, weights.shape)
+            signed.data.view(np.uint8)[:] = weights.data.view(np.uint8) ^ 0x88
+            node.output(0).replace(ops.convert(ov.op.Constant(signed), node.get_element_type()).output(0))
+
+
+def _four_bit_source(node: Any) -> Any:
+    if node.get_type_name() != "Convert":
+        return None
+    source = node.input_value(0).get_node()
+    return source if source.get_type_name() == "Constant" and source.get_element_type() == ov.Type.u4 else None

@@ -1,0 +1,66 @@
+"""Tries a model through the server's own code before an installation comes to rely on it."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from inference.errors import Unsuitable
+from inference.server.completions import Completions
+from inference.server.engine import Engine
+from inference.server.turns import Turns
+from inference.server.web import Call, Rejected
+
+CITY = {
+    "type": "object",
+    "properties": {"city": {"type": "string"}},
+    "required": ["city"],
+    "additionalProperties": False,
+}
+
+
+def judge(ask: Callable[[str, dict[str, Any] | None], str]) -> str:
+    """What is wrong with a chat model's replies; empty if nothing is."""
+    reply = ask("What is the capital of France? Answer in one short sentence.", None)
+    if "<think" in reply or "</think" in reply:
+        return "it thinks aloud in its replies"
+    if "paris" not in reply.lower():
+        return "it got a simple question wrong"
+    reply = ask('"I grew up by the sea, and now I live in Lisbon." Give the city where I live, as JSON.', CITY)
+    try:
+        right = "lisbon" in json.loads(reply)["city"].lower()
+    except (ValueError, KeyError, TypeError, AttributeError):
+        right = False
+    return "" if right else "it could not extract a fact under a JSON schema"
+
+
+def check_chat(name: str, folder: Path) -> str:
+    """As `judge`. Raises Unsuitable if the model does not run at all."""
+    with closing(Engine(folder)) as engine:
+        completions = Completions(name, engine, Turns())
+
+        def ask(question: str, schema: dict[str, Any] | None) -> str:
+            body: dict[str, Any] = {"messages": [{"role": "user", "content": question}], "max_tokens": 32}
+            if schema:
+                body["response_format"] = {"type": "json_schema", "json_schema": {"schema": schema}}
+            answer: Any = completions.answer(Call(body, lambda: None))
+            return answer["choices"][0]["message"]["content"]
+
+        try:
+            return judge(ask)
+        except Rejected:
+            raise Unsuitable("the engine could not run it, perhaps for lack of memory") from None
+
+
+def check_encoder(role: str, name: str, folder: Path) -> None:
+    """Raises Unsuitable."""
+    from inference.server.encoding import TextEmbedder, TextReranker
+    from inference.server.reading import TextReader
+
+    if role == "embedder":
+        TextEmbedder(name, folder).embed(["A text."], "passage")
+    elif role == "reranker":
+        TextReranker(folder).score("A question?", ["A text."])
+    else:
+        TextReader(folder).read("A question?", ["A text."])

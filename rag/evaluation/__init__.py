@@ -1,0 +1,1 @@
+"""Measures search and answers on an admin's own questions."""

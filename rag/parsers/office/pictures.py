@@ -1,0 +1,26 @@
+"""OCR for a slide or a document that holds nothing but pictures."""
+
+import io
+from contextlib import suppress
+
+from rag.parsers.document import ParsedPage, UnreadableFile
+from rag.parsers.ocr import NO_TEXT, Ocr
+from rag.parsers.office.package import Package
+
+_SMALLEST = 200  # pixels across; anything less is an icon
+
+
+def read_pictures(package: Package, parts: list[str], ocr: Ocr, number: int | None = None) -> ParsedPage:
+    from rag.parsers import image
+
+    page, warning = ParsedPage(number, []), NO_TEXT if parts else ""
+    for done, part in enumerate(parts, 1):
+        with suppress(UnreadableFile, OSError), image.open_image(io.BytesIO(package.read(part))) as picture:
+            if picture.width >= _SMALLEST:
+                scan = image.scan_page(picture, 1, ocr)
+                page.blocks += image.blocks_of(scan)
+                warning = scan.warning or warning
+        if number is None:
+            ocr.source.on_page(done, len(parts))
+    page.warning = "" if page.blocks else warning
+    return page
