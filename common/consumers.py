@@ -64,13 +64,17 @@ class PageConsumer(AsyncWebsocketConsumer):
         except Http404:
             await self.close(FORBIDDEN)
         else:
-            await self.send(html)
+            if html:
+                await self.send(html)
 
     async def refresh(self, event: dict[str, Any]) -> None:
         """Send a new snapshot. A burst of hints costs only a few."""
         self._stale = True
         if self._refreshing is None or self._refreshing.done():
             self._refreshing = asyncio.create_task(self._refresh_while_stale())
+
+    async def document_changed(self, event: dict[str, Any]) -> None:
+        """News of an attachment reaches every socket of its owner, and concerns only some."""
 
     async def access_changed(self, event: dict[str, Any]) -> None:
         try:

@@ -115,6 +115,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "companion.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
+    "temporary-chats": {"task": "companion.chat.tasks.delete_old_temporary_chats", "schedule": 600},
 }
 
 AUTH_USER_MODEL = "accounts.User"
@@ -166,5 +167,3 @@ for _network in os.environ.get("COMPANION_ALLOWED_NETWORKS", "").replace(",", " 
     except ValueError:
         sys.exit(f"COMPANION_ALLOWED_NETWORKS takes networks such as 192.168.1.0/24, and {_network} is not one.")
 TESSERACT = "companion.local.programs.tesseract"  # dotted path of a function that returns the executable
-
-# Memory

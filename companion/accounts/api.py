@@ -7,6 +7,7 @@ from ninja.security import HttpBearer
 
 from common.access import UserRequest, require_admin
 from common.api import Text
+from common.consumers import in_thread
 from companion.accounts.models import User
 from companion.accounts.tokens import find_token, issue_token
 from companion.accounts.users import create_user
@@ -21,6 +22,13 @@ class TokenAuth(HttpBearer):
             return None
         request.user = found.user
         return found.user
+
+
+class AsyncTokenAuth(HttpBearer):
+    """For routes that wait a long time, and so must hold neither a thread nor a connection."""
+
+    async def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return await in_thread(TokenAuth().authenticate, request, token)
 
 
 class NewUser(Schema):

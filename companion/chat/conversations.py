@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import pairwise
 from textwrap import shorten
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -37,6 +38,17 @@ def message_of(user: User, message_id: int) -> Message:
 
 def listed(user: User, *, archived: bool = False) -> QuerySet[Conversation]:
     return user.conversations.filter(temporary=False, archived=archived).order_by("-pinned", "-updated_at")
+
+
+def matching(user: User, words: str) -> QuerySet[Conversation]:
+    """Conversations, archived ones too, whose title or a message holds every word. `found` is that message's id."""
+    in_title, in_message = Q(), Q()
+    for word in words.split()[:10]:
+        in_title &= Q(title__icontains=word)
+        in_message &= Q(content__icontains=word)
+    messages = Message.objects.filter(in_message, conversation=OuterRef("pk"), shown=True)
+    found = user.conversations.filter(in_title | Exists(messages), temporary=False)
+    return found.annotate(found=Subquery(messages.order_by("pk").values("pk")[:1])).order_by("-updated_at")
 
 
 def start_conversation(user: User, **options: Any) -> Conversation:
@@ -73,7 +85,7 @@ def import_transcript(user: User, messages: Sequence[Message], **options: Any) -
         for message in messages:
             message.conversation = conversation
         Message.objects.bulk_create(messages, batch_size=1000)
-        for before, message in zip(messages, messages[1:], strict=False):  # noqa: RUF007
+        for before, message in pairwise(messages):
             message.follows = before.pk
         Message.objects.bulk_update(messages[1:], ["follows"], batch_size=200)
         if not conversation.temporary:

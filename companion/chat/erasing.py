@@ -1,7 +1,21 @@
 """Chat's part in forgetting."""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from companion.chat.conversations import title_from
 from companion.chat.models import Citation, Conversation, Message, Reply
+from memory.models import Utterance
+from memory.said import Said
+
+
+def unrecorded_messages(user_id: int, fragments: Sequence[str]) -> Iterator[tuple[int, Said]]:
+    """Those that hold any of the fragments, and that memory has no copy of."""
+    recorded = Utterance.objects.filter(user_id=user_id).values("message_id")
+    wanted = re.compile("|".join(map(re.escape, fragments)), re.IGNORECASE)
+    for message in Message.objects.filter(conversation__user_id=user_id).exclude(pk__in=recorded).iterator():
+        if wanted.search(message.content):
+            yield message.conversation_id, message.said()
 
 
 def erase_words(user_id: int, remaining: dict[int, str]) -> None:

@@ -1,4 +1,4 @@
-"""What a user does in a conversation: send, edit, ask again and stop."""
+"""What a user does in a conversation: send, rate, edit, ask again and stop."""
 
 from collections.abc import Sequence
 
@@ -36,6 +36,13 @@ def send(conversation: Conversation, text: str, *, client_id: str = "", files: S
         last = conversation.messages.filter(shown=True).order_by("-pk").values_list("pk", flat=True).first()
         documents = [attach(conversation.user, file.name or "", file) for file in files]
         return _ask(conversation, last or 0, text, client_id, documents)
+
+
+def rate(message: Message, rating: int) -> None:
+    if rating not in (-1, 0, 1):
+        raise Refused(_("A rating is 1, -1, or 0 for none."))
+    Reply.objects.filter(pk=message.pk).update(rating=rating)
+    message.conversation.announce()
 
 
 @transaction.atomic

@@ -67,20 +67,24 @@ class Turn:
             return self.say(Outcome(obeyed.reply, memories=obeyed.memories))
 
         attachments = self.read_attachments()
-        notes, memories, about_user = "", [], False
-        if not conversation.temporary:
-            recalled = recall(
-                user, text, conversation_id=conversation.pk, remote=model.remote, budget_tokens=prompt.MEMORY_TOKENS
-            )
-            if recalled.never_told and not (attachments or conversation.sources_only):
-                return self.say(Outcome(recalled.never_told, abstained=True))
-            notes, memories, about_user = recalled.notes, list(recalled.memories), recalled.about_user
-
         earlier = prompt.earlier_turns(conversation, history, text, model)
-        skip_library = about_user and not conversation.sources_only
+        recalled = recall(
+            user,
+            text,
+            conversation_id=conversation.pk,
+            earlier=[turn.content for turn in earlier if turn.role == "user"],
+            remote=model.remote,
+            budget_tokens=prompt.MEMORY_TOKENS,
+            temporary=conversation.temporary,
+        )
+        notes, memories = recalled.notes, recalled.memories
+
+        skip_library = recalled.about_user and not conversation.sources_only
         scope = Scope(user, [] if skip_library else conversation.collection_ids, attachments)
         self.draft.step = _("Searching your documents…")
         evidence = gather(text, scope, earlier, sources_only=conversation.sources_only)
+        if recalled.never_told and not (evidence.found or conversation.sources_only):
+            return self.say(Outcome(recalled.never_told, abstained=True))
 
         self.draft.step = _("Reading what it found…") if evidence.found else _("Thinking…")
         release_connection()

@@ -87,6 +87,9 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   }
 });
 
+// A view says "done" when a dialog has served its purpose.
+document.addEventListener("done", () => document.querySelector("dialog[open]")?.close());
+
 // A form that comes back with its errors is a 422. Any other refusal is a sentence in plain text.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.xhr.status === 422) Object.assign(detail, { shouldSwap: true, isError: false });

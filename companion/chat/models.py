@@ -1,0 +1,124 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from common.jobs import Job
+from common.live import publish
+from companion.accounts.models import User
+from memory.said import Said
+
+
+def conversation_group(conversation_id: int) -> str:
+    return f"conversation.{conversation_id}"
+
+
+class Conversation(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="conversations", db_index=False)
+    title = models.CharField(max_length=200, blank=True, default="")
+    titled_by_user = models.BooleanField(default=False)
+    collection_ids = ArrayField(models.BigIntegerField(), null=True, blank=True)  # null for all that are readable
+    sources_only = models.BooleanField(default=False)
+    temporary = models.BooleanField(default=False)
+    pinned = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    prompt_starts_at = models.BigIntegerField(default=0)  # the id of the oldest message that the model is given
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "-pinned", "-updated_at"], name="conversation_as_listed"),
+            models.Index(fields=["updated_at"], condition=Q(temporary=True), name="conversation_temporary"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or _("New chat")
+
+    def get_absolute_url(self) -> str:
+        return reverse("conversation", args=[self.pk])
+
+    def announce(self) -> None:
+        publish(conversation_group(self.pk))
+
+
+class Message(models.Model):
+    """Messages that follow the same one are versions of each other. The shown ones form a single line."""
+
+    class Role(models.TextChoices):
+        USER = "user"
+        ASSISTANT = "assistant"
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages", db_index=False)
+    follows = models.BigIntegerField(default=0)  # no foreign key, whose cascade would recurse once for each message
+    shown = models.BooleanField(default=True)
+    role = models.CharField(max_length=12, choices=Role)
+    content = models.TextField(blank=True, default="")
+    attachments = models.ManyToManyField("rag.Document", related_name="+", blank=True)
+    client_id = models.CharField(max_length=100, blank=True, default="")  # makes a resend harmless
+    external_id = models.TextField(blank=True, default="")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["conversation", "id"], name="message_in_order"),
+            models.Index(fields=["conversation", "follows"], name="message_versions"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["client_id", "conversation"], condition=~Q(client_id=""), name="sent_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"Message {self.pk}"
+
+    def said(self) -> Said:
+        return Said(self.pk, self.role, self.content, self.created_at, self.external_id)
+
+
+class Reply(Job):
+    """The writing of an assistant's message, and what is known about it."""
+
+    class Ending(models.TextChoices):
+        COMPLETE = "stop"
+        CUT_SHORT = "length"
+        STOPPED = "cancelled"
+
+    task = "companion.chat.tasks.write_reply"
+    queue = "replies"
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reply")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="replies")
+    draft = models.TextField(blank=True, default="")
+    step = models.CharField(max_length=200, blank=True, default="")
+    ending = models.CharField(max_length=12, choices=Ending, blank=True, default="")
+    model = models.CharField(max_length=200, blank=True, default="")
+    abstained = models.BooleanField(default=False)
+    from_documents = models.BooleanField(null=True)  # null when the library was not consulted
+    unsupported = models.JSONField(default=list)  # spans of the content
+    memories = models.ManyToManyField("memory.Memory", related_name="+", blank=True)
+    rating = models.SmallIntegerField(default=0)
+
+    class Meta(Job.Meta):
+        verbose_name_plural = "replies"
+
+    def __str__(self) -> str:
+        return f"Reply {self.pk}"
+
+    def announce(self) -> None:
+        publish(conversation_group(self.conversation_id))
+
+
+class Citation(models.Model):
+    """In the order of their ids, the best comes first."""
+
+    reply = models.ForeignKey(Reply, models.CASCADE, related_name="citations")
+    document = models.ForeignKey("rag.Document", models.CASCADE, related_name="citations")
+    passage = models.ForeignKey("rag.Passage", models.SET_NULL, null=True, related_name="+")
+    page = models.PositiveIntegerField(null=True)
+    quote = models.TextField()
+    end = models.PositiveIntegerField(null=True)  # where its marker goes; null for a passage that was only near
+
+    def __str__(self) -> str:
+        return f"Citation {self.pk}"

@@ -1,0 +1,77 @@
+"""What the API takes and gives for conversations."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from ninja import Field, Schema
+
+from common.api import Id, Text
+
+
+class ImportedMessage(Schema):
+    role: Literal["user", "assistant"]
+    content: Text
+    created_at: datetime | None = None
+    external_id: Annotated[Text, Field(max_length=200)] | int | None = None
+
+
+class NewConversation(Schema):
+    collections: list[Id] | None = None
+    sources_only: bool = False
+    temporary: bool = False
+    messages: list[ImportedMessage] = []
+
+
+class ConversationChanges(Schema):
+    title: Text | None = None
+    pinned: bool | None = None
+    archived: bool | None = None
+    sources_only: bool | None = None
+
+
+class ListedConversation(Schema):
+    id: int
+    title: str
+    collection_ids: list[int] | None
+    sources_only: bool
+    temporary: bool
+    pinned: bool
+    archived: bool
+    created_at: datetime
+    updated_at: datetime
+
+
+class WholeConversation(ListedConversation):
+    distilled: bool
+
+
+class NewMessage(Schema):
+    content: Text
+    client_id: Annotated[Text, Field(max_length=100, description="Sending the same id again sends nothing.")] = ""
+
+
+class ListedMessage(Schema):
+    id: int
+    role: str
+    content: str
+    created_at: datetime
+    external_id: str
+
+
+class Quote(Schema):
+    document_id: int
+    document: str
+    page: int | None
+    quote: str
+
+
+class FinishedReply(Schema):
+    id: int
+    content: str
+    abstained: bool
+    citations: list[Quote]
+    nearest: list[Quote] = Field(description="Passages that came close, where none answered.")
+    memories: list[int]
+    unsupported: list[list[int]] = Field(description="Start and end of each part that the documents do not back.")
+    from_documents: bool | None = Field(description="Null when the library was not consulted.")
+    finish_reason: str

@@ -1,0 +1,90 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from common.access import UserRequest
+from common.text import clean_text
+from companion.chat import thread
+from companion.chat.conversations import conversation_of, listed, matching, message_of
+from companion.chat.models import Citation, Conversation, Message
+from rag.access import readable_collections, readable_documents
+from rag.viewer import gone, viewer_panel
+
+CHATS_PER_PAGE = 40
+EXCERPT = 90  # characters on either side of a match
+
+
+@require_safe
+@login_required
+def home(request: UserRequest) -> HttpResponse:
+    unsaved = Conversation(user=request.user, temporary="temporary" in request.GET)
+    has_documents = readable_documents(request.user).filter(owner=None).exists()
+    return render(request, "chat/new.html", _composer(request, unsaved) | {"has_documents": has_documents})
+
+
+@require_safe
+@login_required
+def conversation(request: UserRequest, conversation_id: int) -> HttpResponse:
+    found = conversation_of(request.user, conversation_id)
+    at = request.GET.get("at", "")
+    wanted = int(at) if at.isdecimal() and len(at) < 19 else None
+    after = thread.window_start(found)
+    context = {"conversation": found, "after": after, "entries": thread.entries(found, after=after)}
+    if wanted and wanted <= after:  # an old message is shown in its surroundings, without all that came since
+        later = found.messages.filter(shown=True, pk__gte=wanted).order_by("pk").values_list("pk", flat=True)
+        up_to = max(later[: thread.WINDOW // 2], default=wanted)
+        after = thread.window_start(found, before=up_to)
+        context |= {"after": after, "entries": thread.entries(found, after=after, up_to=up_to), "excerpt": True}
+    return render(request, "chat/conversation.html", context | _composer(request, found))
+
+
+@require_safe
+@login_required
+def older(request: UserRequest, conversation_id: int, message_id: int) -> HttpResponse:
+    found = conversation_of(request.user, conversation_id)
+    after = thread.window_start(found, before=message_id)
+    entries = thread.entries(found, after=after, up_to=message_id) if message_id else []
+    return render(request, "chat/older.html", {"conversation": found, "after": after, "older_entries": entries})
+
+
+@require_safe
+@login_required
+def message(request: UserRequest, message_id: int) -> HttpResponse:
+    found = message_of(request.user, message_id)
+    return redirect(f"{found.conversation.get_absolute_url()}?at={found.pk}#message-{found.pk}")
+
+
+@require_safe
+@login_required
+def citation(request: UserRequest, citation_id: int) -> HttpResponse:
+    found = Citation.objects.filter(pk=citation_id, reply__conversation__user=request.user).first()
+    return viewer_panel(request, found.document_id, found.page, found.quote) if found else gone()
+
+
+@require_safe
+@login_required
+def conversations(request: UserRequest) -> HttpResponse:
+    query, archived = clean_text(request.GET.get("q", "")).strip()[:200], "archived" in request.GET
+    found = matching(request.user, query) if query else listed(request.user, archived=archived)
+    page: Any = Paginator(found, CHATS_PER_PAGE).get_page(request.GET.get("page"))
+    if query:
+        texts = dict(Message.objects.filter(pk__in=[chat.found for chat in page]).values_list("pk", "content"))
+        for chat in page:
+            chat.excerpt = _around(texts.get(chat.found, ""), query.split()[0])
+    return render(request, "chat/list.html", {"page": page, "query": query, "archived": archived})
+
+
+def _composer(request: UserRequest, chat: Conversation) -> dict[str, Any]:
+    return {"chat": chat, "collections": readable_collections(request.user)}
+
+
+def _around(text: str, word: str) -> tuple[str, str, str]:
+    """What stands before the word, the word as it is written there, and what follows."""
+    start = max(text.lower().find(word.lower()), 0)
+    end = start + len(word)
+    before = ("…" if start > EXCERPT else "") + text[max(start - EXCERPT, 0) : start]
+    return before, text[start:end], text[end : end + EXCERPT] + ("…" if len(text) > end + EXCERPT else "")

@@ -1,0 +1,100 @@
+"""Each answers with nothing to show: the page's socket brings the change."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from common.access import UserRequest
+from common.text import clean_text
+from companion.chat import sending
+from companion.chat.conversations import change_conversation, conversation_of, message_of, start_conversation
+from companion.chat.models import Conversation, Message
+
+
+@require_POST
+@login_required
+def start(request: UserRequest) -> HttpResponse:
+    client_id = _client_id(request)
+    sent = client_id and Message.objects.filter(client_id=client_id, conversation__user=request.user).first()
+    if sent:
+        return HttpResponseClientRedirect(sent.conversation.get_absolute_url())
+    with transaction.atomic():
+        conversation = start_conversation(request.user, temporary="temporary" in request.POST, **_options(request))
+        _send(request, conversation)
+    return HttpResponseClientRedirect(conversation.get_absolute_url())
+
+
+@require_POST
+@login_required
+def send(request: UserRequest, conversation_id: int) -> HttpResponse:
+    conversation = conversation_of(request.user, conversation_id)
+    if changes := {name: value for name, value in _options(request).items() if getattr(conversation, name) != value}:
+        change_conversation(conversation, **changes)
+    _send(request, conversation)
+    return HttpResponse(status=204)
+
+
+@require_POST
+@login_required
+def stop(request: UserRequest, conversation_id: int) -> HttpResponse:
+    sending.stop(conversation_of(request.user, conversation_id))
+    return HttpResponse(status=204)
+
+
+@require_http_methods(["GET", "POST"])
+@login_required
+def edit(request: UserRequest, message_id: int) -> HttpResponse:
+    message = message_of(request.user, message_id)
+    if request.method == "GET":
+        return render(request, "chat/edit_dialog.html", {"message": message})
+    sending.edit(message, request.POST.get("content", ""))
+    return _rewritten(message)
+
+
+@require_POST
+@login_required
+def regenerate(request: UserRequest, message_id: int) -> HttpResponse:
+    sending.regenerate(message := message_of(request.user, message_id))
+    return _rewritten(message)
+
+
+@require_POST
+@login_required
+def show_version(request: UserRequest, message_id: int) -> HttpResponse:
+    sending.switch_version(message := message_of(request.user, message_id))
+    return _rewritten(message)
+
+
+@require_POST
+@login_required
+def rate(request: UserRequest, message_id: int) -> HttpResponse:
+    rating = {"1": 1, "-1": -1}.get(request.POST.get("rating", ""), 0)
+    sending.rate(message_of(request.user, message_id), rating)
+    return HttpResponse(status=204)
+
+
+def _send(request: UserRequest, conversation: Conversation) -> None:
+    text, files = request.POST.get("content", ""), request.FILES.getlist("files")
+    sending.send(conversation, text, client_id=_client_id(request), files=files)
+
+
+def _client_id(request: UserRequest) -> str:
+    return clean_text(request.POST.get("client_id", ""))[:100]
+
+
+def _options(request: UserRequest) -> dict[str, Any]:
+    chosen = [int(pk) for pk in request.POST.getlist("collections") if pk.isdecimal() and len(pk) < 19]
+    return {
+        "sources_only": "sources_only" in request.POST,
+        "collection_ids": chosen if request.POST.get("scope") == "chosen" else None,
+    }
+
+
+def _rewritten(message: Message) -> HttpResponse:
+    """Tells the page from where on the conversation changed, since that may lie before its live part."""
+    return HttpResponse(status=204, headers={"HX-Trigger": f'{{"rewritten": {message.follows}, "done": 1}}'})
