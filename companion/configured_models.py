@@ -6,7 +6,7 @@ from django.conf import settings
 
 from inference.builtin import BuiltinServer
 from inference.chat import ChatModel
-from inference.encoders import Embedder, Reranker
+from inference.encoders import Embedder, Reader, Reranker
 from inference.openai import OpenAIChat
 
 
@@ -31,3 +31,8 @@ def embedder() -> Embedder:
 @cache
 def reranker() -> Reranker:
     return builtin_server().reranker()
+
+
+@cache
+def reader() -> Reader:
+    return builtin_server().reader()

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from inference.chat import ChatModel, ChatRequest
-from inference.encoders import Embedder, Reranker, Vectors
+from inference.encoders import Embedder, Reader, Reading, Reranker, Vectors
 from inference.errors import ModelError
 from inference.openai import OpenAIChat
 from inference.transport import Endpoint, Refusal
@@ -43,6 +43,9 @@ class BuiltinServer:
 
     def reranker(self) -> Reranker:
         return _Reranker(self)
+
+    def reader(self) -> Reader:
+        return _Reader(self)
 
     def status(self) -> Status:
         try:
@@ -142,6 +145,15 @@ class _Reranker:
             results = self._server.call("/v1/rerank", body | {"background": background})["results"]
             scores += [result["relevance_score"] for result in sorted(results, key=lambda result: result["index"])]
         return scores
+
+
+class _Reader:
+    def __init__(self, server: BuiltinServer) -> None:
+        self._server = server
+
+    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
+        results = self._server.call("/v1/read", {"question": question, "documents": list(texts)})["results"]
+        return [Reading(**result) for result in results]
 
 
 def _relay(refusal: Refusal) -> ModelError:

@@ -82,6 +82,11 @@ class ChatModel(Protocol):
         """The whole reply at once, without reasoning."""
 
 
+def is_large(model: ChatModel) -> bool:
+    """Whether it can be given long prompts and harder tasks than the built-in model."""
+    return model.remote or model.context_tokens >= 16_000
+
+
 def complete_json(model: ChatModel, request: ChatRequest) -> dict[str, Any]:
     """The object in the model's reply, or {} if there is none. Not every model obeys a schema: check the fields."""
     reply = model.complete(request)

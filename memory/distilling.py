@@ -1,11 +1,96 @@
 """Turns a conversation into memories, in the background."""
 
+import logging
+from collections.abc import Callable
 from typing import Any
+
+from django.utils import timezone
+
+from common.chat_models import distilling_model
+from common.database import release_connection
+from common.jobs import UNFINISHED, JobPostponed, enqueue, requeue
+from common.leases import Lease
+from inference.chat import is_large
+from inference.errors import ModelError
+from memory import store
+from memory.commands import carry_out
+from memory.indexing import index_user
+from memory.learning.extracting import Extraction
+from memory.learning.framing import still_acting
+from memory.learning.orders import order_in
+from memory.learning.reconciling import reconcile
+from memory.learning.second_reading import read_again
+from memory.learning.summaries import summarise
+from memory.locking import memory_lock
+from memory.models import Distillation, Utterance
+from memory.preferences import memory_mode
+
+logger = logging.getLogger(__name__)
+
+GAME_LASTS = 40  # messages for which make-believe is taken to go on, unless the user ends it
+
+_vetoes: list[Callable[[str], bool]] = []
+
+
+def never_learn_from(veto: Callable[[str], bool]) -> None:
+    """Nothing is learned from a message for whose text the function is true."""
+    _vetoes.append(veto)
 
 
 def request_distillation(user: Any, conversation_id: int, *, whole: bool = False) -> None:
-    return None
+    """`whole` takes in imported messages too."""
+    job, is_new = Distillation.objects.get_or_create(conversation_id=conversation_id, defaults={"user": user, "whole": whole})
+    if is_new:
+        enqueue(job)
+    else:
+        requeue(job, whole=whole or job.whole)
 
 
 def is_distilled(conversation_id: int) -> bool:
-    return True
+    return not Distillation.objects.filter(conversation_id=conversation_id, status__in=UNFINISHED).exists()
+
+
+def distill(job: Distillation, lease: Lease) -> None:
+    user = job.user
+    if memory_mode(user) != "off":
+        said = Utterance.objects.filter(user=user, conversation_id=job.conversation_id).defer("vector", "terms")
+        waiting = said.filter(role="user", distilled=False, learnable=True).order_by("message_id")
+        waiting = waiting if job.whole else waiting.filter(imported=False)
+        while utterance := waiting.first():
+            before = list(said.filter(message_id__lt=utterance.message_id).order_by("-message_id")[:GAME_LASTS])
+            _learn_from(user, utterance, before[::-1])
+        try:
+            index_user(user.pk, conversation_id=job.conversation_id)
+            if job.whole or not said.filter(imported=True).exists():
+                summarise(user, job.conversation_id, distilling_model())
+        except ModelError as error:
+            if not error.permanent:
+                raise JobPostponed(str(error)) from error
+            logger.warning("A conversation stays without a summary: %s", error)
+    with lease.finishing():
+        pass
+
+
+def _learn_from(user: Any, utterance: Utterance, before: list[Utterance]) -> None:
+    acting = False
+    for earlier in [*before, utterance]:
+        acting = still_acting(acting, earlier.text) if earlier.role == "user" else acting
+    order = order_in(utterance.text)
+    proposals = []
+    if not (acting or order or any(veto(utterance.text) for veto in _vetoes)):
+        today = timezone.localdate(utterance.said_at, user.zone)
+        assistant_said = before[-1].text if before and before[-1].role == "assistant" else ""
+        found = Extraction(utterance.text, today, assistant_said).run()
+        proposals = found.proposals
+        if is_large(model := distilling_model()):
+            release_connection()
+            try:
+                proposals += read_again(model, [one for one in found.unread if one in utterance.open_text], today)
+            except ModelError as error:
+                logger.warning("Learning without the model's second reading: %s", error)
+    with memory_lock(user.pk):
+        if store.mark_distilled(utterance):  # false if its words changed, or another run was quicker
+            if order:
+                carry_out(user, order, utterance)
+            for proposal in proposals:
+                reconcile(user, proposal, utterance)

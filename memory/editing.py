@@ -16,6 +16,8 @@ from memory.changes import announce
 from memory.echoes import Fact
 from memory.forget import forget_facts
 from memory.indexing import index_at_once
+from memory.learning.gist import gist_of
+from memory.learning.proposals import Proposal
 from memory.locking import memory_lock
 from memory.models import Memory
 from memory.rebuilding import request_indexing
@@ -60,6 +62,8 @@ def add_memory(
             text=text,
             terms=terms(text),
             kind=_checked_kind(kind),
+            slot=gist_of(text, instruction=kind == Memory.Kind.INSTRUCTION).slot,
+            importance=Proposal(text, "", kind).importance,
             sensitive_topic=topic_of_fact(text),
             tags=tags,
             pinned=pinned,
@@ -88,6 +92,7 @@ def edit_memory(user: Any, memory_id: int, text: str, *, erase: bool = False) ->
         memory.text, memory.terms, memory.quote, memory.vector, memory.embedder = text, terms(text), "", None, ""
         memory.edited_at = memory.last_said_at = timezone.now()
         memory.sensitive_topic, memory.happens_on = topic_of_fact(text), None
+        memory.slot = gist_of(text, instruction=memory.kind == Memory.Kind.INSTRUCTION).slot
         memory.save()
         if memory.local_only or memory.status == Memory.Status.PENDING:
             rescreen(user.pk, [memory])

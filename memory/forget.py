@@ -12,10 +12,13 @@ from memory.cutting import cut_facts
 from memory.echoes import Fact
 from memory.locking import memory_lock
 from memory.models import Memory, Preferences, Summary, Utterance
+from memory.rebuilding import discard_summaries
 from memory.said import Said
 from memory.screening import facts_of
 
 History = Literal["forget", "keep", "restore"]
+_EMPTIED: dict[str, Any] = {"text": "", "open_text": "", "terms": [], "vector": None, "screened": False}
+_EMPTIED |= {"cut": True, "distilled": True}
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,16 @@ def forget_words(user: Any, subject: str, *, command: Said | Utterance | None = 
     return len(forgotten.message_ids - {command.message_id if command else None})
 
 
+def forget_messages(user: Any, message_ids: Sequence[int]) -> None:
+    """Withhold the whole of these messages from every model."""
+    with memory_lock(user.pk):
+        utterances = Utterance.objects.filter(user=user, message_id__in=message_ids)
+        conversations = frozenset(utterances.values_list("conversation_id", flat=True))
+        utterances.update(**_EMPTIED, erasable=True)
+        discard_summaries(user.pk, conversations)
+        _notify(Forgotten(user.pk, frozenset(), frozenset(message_ids), conversations))
+
+
 def forget_everything(user: Any, *, erase: bool = False) -> int:
     """Delete every memory, and withhold everything said so far from every model."""
     with memory_lock(user.pk):
@@ -98,8 +111,7 @@ def forget_everything(user: Any, *, erase: bool = False) -> int:
             remove(memories)
         utterances = Utterance.objects.filter(user=user)
         places = list(utterances.values_list("message_id", "conversation_id"))
-        emptied = {"text": "", "open_text": "", "terms": [], "vector": None}
-        utterances.update(**emptied, screened=False, cut=True, erasable=False, distilled=True)
+        utterances.update(**_EMPTIED, erasable=False)
         Summary.objects.filter(user=user).delete()
         Preferences.objects.update_or_create(user=user, defaults={"forgot_at": timezone.now()})
         messages, conversations = frozenset(place[0] for place in places), frozenset(place[1] for place in places)

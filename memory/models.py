@@ -142,6 +142,7 @@ class Utterance(Searchable):
     erasable = models.BooleanField(default=False)  # the transcript still shows the words that were cut
 
     learnable = models.BooleanField(default=True)  # false if said while learning was paused
+    imported = models.BooleanField(default=False)  # and so distilled only on request
     distilled = models.BooleanField(default=False)
 
     class Meta:

@@ -84,7 +84,7 @@ def supersede(user: Any, old: Memory, new: Memory | None, *, at: datetime | None
 
 
 def mark_distilled(source: Utterance) -> bool:
-    return bool(Utterance.objects.filter(pk=source.pk, text=source.text).update(distilled=True))
+    return bool(Utterance.objects.filter(pk=source.pk, text=source.text, distilled=False).update(distilled=True))
 
 
 def save_summary(

@@ -21,7 +21,9 @@ __all__ = ["Said", "drop_conversation", "drop_messages", "for_model", "record"]
 BARE_ANSWER_WORDS = 6
 
 
-def record(user: Any, conversation_id: int, said: Sequence[Said], *, index_now: bool = False) -> None:
+def record(
+    user: Any, conversation_id: int, said: Sequence[Said], *, imported: bool = False, index_now: bool = False
+) -> None:
     """Keep a copy of these messages, in order. A message that is already known stays as it is."""
     with memory_lock(user.pk):
         preferences = Preferences.objects.filter(user=user).first() or Preferences()
@@ -39,13 +41,13 @@ def record(user: Any, conversation_id: int, said: Sequence[Said], *, index_now: 
             utterances.append(
                 Utterance(user=user, role=message.role, text=text, external_id=message.external_id, **place)
             )
-            utterances[-1].learnable, previous = not paused, text
+            utterances[-1].learnable, utterances[-1].imported, previous = not paused, imported, text
         if before and _was_under_way(said, preferences):
             utterances[0].text, utterances[0].cut = "", True
         Utterance.objects.bulk_create(screen(user.pk, utterances), batch_size=500, ignore_conflicts=True)
     if index_now:
         index_at_once(user.pk, known)
-    elif paused:  # otherwise distillation makes the vectors
+    elif paused or imported:  # otherwise distillation makes the vectors
         request_indexing(user.pk)
 
 

@@ -62,7 +62,7 @@ class Turn:
         question, history = prompt.question_and_history(conversation, self.reply.message.follows)
         text = question.content
 
-        obeyed = obey(user, conversation.pk, question.said(), temporary=conversation.temporary, remote=model.remote)
+        obeyed = obey(user, conversation.pk, question.said(), temporary=conversation.temporary)
         if obeyed:
             return self.say(Outcome(obeyed.reply, memories=obeyed.memories))
 

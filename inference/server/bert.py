@@ -10,7 +10,7 @@ from inference.errors import Unsuitable
 from inference.server.runtime import cpu_settings, ops, ov
 from inference.weights import Weights, read_json
 
-Head = Literal["mean", "first", "score"]
+Head = Literal["mean", "first", "score", "span"]
 FAMILIES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -48,9 +48,11 @@ class Bert:
         layers = self._config["num_hidden_layers"]
         for number in range(layers):
             # When only the first token is read, the last layer need not work out the others.
-            only_first = head != "mean" and number == layers - 1
+            only_first = head in ("first", "score") and number == layers - 1
             asking = ops.gather(state, np.array([0]), 1) if only_first else state
             state = self._layer(asking, state, ignored, f"{self._prefix}encoder.layer.{number}")
+        if head == "span":
+            return ov.Model([self._dense(state, "qa_outputs")], [vectors, mask])
         if head == "mean":
             state = ops.matmul(ops.unsqueeze(mask, 1), state, False, False)  # a sum: the caller scales it
         elif head == "score":

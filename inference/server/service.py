@@ -3,6 +3,8 @@
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from inference.choice import Chosen
 from inference.server.completions import Completions
 from inference.server.encoding import TextEmbedder, TextReranker, Turn
 from inference.server.engine import Engine
+from inference.server.reading import TextReader
 from inference.server.turns import Turns
 from inference.server.web import Call, Rejected, Route, clean
 
@@ -22,6 +25,7 @@ class Service:
         self._turns = Turns()
         self._embedder = TextEmbedder(self._names["embedder"], choice["embedder"].path(cache))
         self._reranker = TextReranker(choice["reranker"].path(cache))
+        self._reader_folder = choice["reader"].path(cache) if self._names.get("reader") else None
         self._engine = engine
         self._completions = engine and Completions(self._names["chat"], engine, self._turns)
 
@@ -33,6 +37,7 @@ class Service:
             "POST /v1/chat/completions": self._completions.answer if self._completions else _no_chat,
             "POST /v1/embeddings": self._embed,
             "POST /v1/rerank": self._rerank,
+            "POST /v1/read": self._read,
         }
 
     def _health(self, call: Call) -> dict[str, Any]:
@@ -74,6 +79,20 @@ class Service:
         best_first = sorted(enumerate(scores), key=lambda pair: -pair[1])
         results = [{"index": index, "relevance_score": score} for index, score in best_first]
         return {"model": self._names["reranker"], "results": results}
+
+    def _read(self, call: Call) -> dict[str, Any]:
+        question, texts = clean(call.field("question", str)), _texts(call.field("documents", list))
+        with self._taking_turns(call) as turn:
+            with turn():
+                reader = self._reader
+            return {"results": [asdict(reading) for reading in reader.read(question, texts, turn)]}
+
+    @cached_property
+    def _reader(self) -> TextReader:
+        """Loaded at the first question to a library, since it is the largest of the three."""
+        if not self._reader_folder:
+            raise Rejected("This installation has no reader.", 404)
+        return TextReader(self._reader_folder)
 
     @contextmanager
     def _taking_turns(self, call: Call) -> Iterator[Turn]:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from inference.chat import ChatMessage, ChatModel, estimate_tokens
+from inference.chat import ChatMessage, ChatModel, estimate_tokens, is_large
 from rag.answering.results import Evidence, Excerpt, Purpose
 
-LARGE_CONTEXT = 16_000
 FRAME_TOKENS = 120  # the instruction, the fence and the chat template
 SHORTEST_REPLY = 200
 
@@ -54,10 +53,6 @@ class Prompt:
     messages: list[ChatMessage]
     max_tokens: int
     shown: Sequence[Excerpt] = ()
-
-
-def is_large(model: ChatModel) -> bool:
-    return model.remote or model.context_tokens >= LARGE_CONTEXT
 
 
 def plain_prompt(question: str, model: ChatModel, preamble: Sequence[ChatMessage], notes: str) -> Prompt:

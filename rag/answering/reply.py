@@ -8,11 +8,11 @@ from django.utils.translation import gettext
 
 from common.database import release_connection
 from common.text import clean_text
-from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text
+from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text, is_large
 from rag.answering.drafts import CheckedDraft, Draft
 from rag.answering.grounding import Grounds, disclaims
 from rag.answering.markup import MarkerFilter
-from rag.answering.prompt import Prompt, evidence_prompt, is_large, plain_prompt
+from rag.answering.prompt import Prompt, evidence_prompt, plain_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.results import Answer, Evidence, Excerpt
 from rag.answering.words import content_terms
