@@ -16,6 +16,7 @@ class UserRequest(HttpRequest):
 
     user: Any
     htmx: Any
+    token: Any  # set for the API: its name, and the tags that it is limited to
 
 
 def require_admin(request: HttpRequest) -> None:

@@ -81,7 +81,9 @@ def carry_out(user: Any, order: Order, utterance: Utterance) -> Obeyed:
         messages = messages.filter(message_id__gte=last.message_id) if last else messages.none()
     ids = list(messages.values_list("message_id", flat=True))
     history: Any = "restore" if order.action == "forget last" else "forget"
-    count = forget(user, memories.filter(message_id__in=ids).values_list("pk", flat=True), up_to=utterance, history=history)
+    count = forget(
+        user, memories.filter(message_id__in=ids).values_list("pk", flat=True), up_to=utterance, history=history
+    )
     forget_messages(user, ids)
     return _forgotten(count, len(ids))
 

@@ -39,7 +39,9 @@ def never_learn_from(veto: Callable[[str], bool]) -> None:
 
 def request_distillation(user: Any, conversation_id: int, *, whole: bool = False) -> None:
     """`whole` takes in imported messages too."""
-    job, is_new = Distillation.objects.get_or_create(conversation_id=conversation_id, defaults={"user": user, "whole": whole})
+    job, is_new = Distillation.objects.get_or_create(
+        conversation_id=conversation_id, defaults={"user": user, "whole": whole}
+    )
     if is_new:
         enqueue(job)
     else:

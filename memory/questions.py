@@ -3,6 +3,7 @@
 import re
 
 from memory.echoes import telling_terms
+from memory.learning.framing import own_voice, sentence_spans
 from memory.learning.words import BEINGS, pattern, spelled_out
 from search.terms import content_terms, terms
 
@@ -35,9 +36,20 @@ _EARLIER_TALK = pattern(
     r"|I (?:told|asked) you|last time|(?:last|previous|earlier|other) (?:chat|conversation|session)|where (?:did )?we le(?:ave|ft) off"
     r"|remember (?:when|our))\b"
 )
-_FORMERLY = pattern(r"\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|old(?! am| is)|earlier|in the past|back then)\b")
+_FORMERLY = pattern(
+    r"\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|old(?! am| is)|earlier|in the past|back then)\b"
+)
 _ASKING = "remember recall know tell remind again kind type sort many old which what where when who please"
-_KINDS = {"pet": BEINGS, "anim": BEINGS, "sibl": "sister|brother", "allergi": "allerg", "children": "son|daughter|kid", "kid": "son|daughter|child"}
+_OF_TALK = """talk discuss chat cover say said tell told mention ask go went speak spoke work last time previous earlier
+conversation session leave left remember remind recap about over off what did we were"""
+_KINDS = {
+    "pet": BEINGS,
+    "anim": BEINGS,
+    "sibl": "sister|brother",
+    "allergi": "allerg",
+    "children": "son|daughter|kid",
+    "kid": "son|daughter|child",
+}
 
 
 def is_about_own_life(text: str) -> bool:
@@ -59,13 +71,33 @@ def slots_asked(text: str) -> list[str]:
     return [f":{slot}" for slot, source in _SLOTS.items() if re.search(source, words, re.IGNORECASE)]
 
 
+def names_a_topic(question: str) -> bool:
+    """Whether a question about earlier talk says what that was about."""
+    return bool(set(content_terms(question)) - set(terms(_OF_TALK)))
+
+
+def is_specific(question: str) -> bool:
+    """True where a memory from the same area of life is no answer, as for a name or a favourite."""
+    return bool(re.search(r"\b(?:name|called|favou?rite|when|where|who|how)\b", question, re.IGNORECASE))
+
+
+def was_asserted(question: str, message: str) -> bool:
+    """Whether a message answers the question in the user's own voice, which a supposition or a question does not."""
+    voice = own_voice(message)
+    stated = (voice[start:end] for start, end in sentence_spans(voice))
+    personal = (one for one in stated if re.search(r"(?i)\b(?:i|my|we|our)\b", one) and not re.search(r"[?…]", one))
+    return any(not is_about_own_life(one) and may_answer(question, one) for one in personal)
+
+
 def may_answer(question: str, statement: str, *, by_meaning: bool = False) -> bool:
     """Whether the statement is about the same beings, has a name if one is wanted, and shares a word or the meaning."""
     question = spelled_out(question)
     beings = [being for being in re.findall(rf"\b({BEINGS})\b", question.lower()) if terms(being)[0] not in _KINDS]
     if not set(terms(" ".join(beings))) <= set(terms(statement)):
         return False
-    if re.search(r"\b(?:name|called)\b", question) and not re.search(r"\b(?:name|named|called|by)\b|\w [A-Z]\w", statement):
+    if re.search(r"\b(?:name|called)\b", question) and not re.search(
+        r"\b(?:name|named|called|by)\b|\w [A-Z]\w", statement
+    ):
         return False
     wanted = (telling_terms(question) & set(content_terms(question))) - set(terms(_ASKING))
     of_a_kind = any(re.search(rf"\b(?:{_KINDS[word]})", statement, re.IGNORECASE) for word in wanted if word in _KINDS)

@@ -12,7 +12,7 @@ _END = regex.compile(
 )
 _ABBREVIATIONS = frozenset(
     """abb abs al approx art bzw ca capt cf ch col dr dra eq fig figs gen ggf gov hr inkl jr lt mlle mme mr mrs ms mt
-    nr pp prof rep rev sec sen sgt sog sr sra st vgl vol vs им проф рис см стр ул""".split()  # noqa: SIM905
+    nr pp prof rep rev sec sen sgt sog sr sra st vgl vol vs им проф рис см стр ул""".split()
 )
 _MONTH = "Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember|Jahrhunderts?"
 _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}\d.]*")

@@ -9,7 +9,7 @@ from inference.chat import Finished, Text
 from inference.encoders import Reading
 from inference.errors import ModelError
 
-STOP_WORDS = set("a an and are do does for how i in is it my of on the to was what when where which who".split())  # noqa: SIM905
+STOP_WORDS = set("a an and are do does for how i in is it my of on the to was what when where which who".split())
 
 
 def words(text):
@@ -110,7 +110,9 @@ current = {}
 
 
 def reset():
-    current.update(chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker(), reader=ScriptedReader())
+    current.update(
+        chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker(), reader=ScriptedReader()
+    )
 
 
 def chat_model():

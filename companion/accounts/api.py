@@ -9,7 +9,7 @@ from common.access import UserRequest, require_admin
 from common.api import Text
 from common.consumers import in_thread
 from companion.accounts.models import User
-from companion.accounts.tokens import find_token, issue_token
+from companion.accounts.tokens import find_token, issue_token, require_reach
 from companion.accounts.users import create_user
 
 router = Router(tags=["Accounts"])
@@ -20,7 +20,9 @@ class TokenAuth(HttpBearer):
         found = find_token(token)
         if found is None:
             return None
-        request.user = found.user
+        writes = request.method not in ("GET", "HEAD") and not request.path.endswith("/search")
+        require_reach(found, writes=writes, of_memories=request.path.startswith("/api/v1/memories"))
+        request.user, request.token = found.user, found  # type: ignore[attr-defined]
         return found.user
 
 

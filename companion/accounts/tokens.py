@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 
+from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from companion.accounts.models import ApiToken, User
@@ -15,9 +17,9 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def issue_token(user: User, name: str) -> str:
+def issue_token(user: User, name: str, *, read_only: bool = False, tags: Sequence[str] = ()) -> str:
     secret = "cmp_" + secrets.token_urlsafe(32)
-    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret))
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret), read_only=read_only, tags=list(tags))
     return secret
 
 
@@ -27,3 +29,10 @@ def find_token(secret: str) -> ApiToken | None:
     if token and (token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION):
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
+
+
+def require_reach(token: ApiToken, *, writes: bool, of_memories: bool) -> None:
+    if token.read_only and writes:
+        raise PermissionDenied("This token is read-only.")
+    if token.tags and not of_memories:
+        raise PermissionDenied(f"This token reaches only the memories tagged {', '.join(token.tags)}.")

@@ -75,7 +75,9 @@ def title_from(text: str) -> str:
     return by_words if len(by_words) >= min(len(opening), TITLE_LENGTH // 2) else opening[: TITLE_LENGTH - 1] + "…"
 
 
-def import_transcript(user: User, messages: Sequence[Message], *, index_now: bool = True, **options: Any) -> Conversation:
+def import_transcript(
+    user: User, messages: Sequence[Message], *, index_now: bool = True, **options: Any
+) -> Conversation:
     """A new conversation that holds these unsaved messages, searchable at once and not yet distilled."""
     opening = next((message.content for message in messages if message.role == Message.Role.USER), "")
     times = [message.created_at for message in messages]
@@ -89,7 +91,9 @@ def import_transcript(user: User, messages: Sequence[Message], *, index_now: boo
             message.follows = before.pk
         Message.objects.bulk_update(messages[1:], ["follows"], batch_size=200)
         if not conversation.temporary:
-            transcript.record(user, conversation.pk, [message.said() for message in messages], imported=True, index_now=index_now)
+            transcript.record(
+                user, conversation.pk, [message.said() for message in messages], imported=True, index_now=index_now
+            )
     return conversation
 
 

@@ -33,7 +33,9 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
 )
-_CODE_OR_BRACKETED_MATHS = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)|\\\((.{1,500}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
+_CODE_OR_BRACKETED_MATHS = re.compile(
+    r"(```.*?(?:```|\Z)|`[^`\n]*`)|\\\((.{1,500}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL
+)
 
 
 def to_html(markdown: str) -> str:

@@ -29,7 +29,9 @@ _OPENERS = (
     r"(?:(?:oh|ok|okay|well|also|anyway|actually|honestly|then|now|lately|recently|these days|btw|tbh|fyi|yes|yeah|no|just"
     rf"|unfortunately|sadly|luckily|personally|really|{TIME_PHRASE}),? )*"
 )
-_NEW_SUBJECT = pattern(rf"{_OPENERS}(?:i|im|ive|we|he|she|shes|they|it|its|that(?:['’]?s| is| was)|this is|there|you|his|her name|their)\b")
+_NEW_SUBJECT = pattern(
+    rf"{_OPENERS}(?:i|im|ive|we|he|she|shes|they|it|its|that(?:['’]?s| is| was)|this is|there|you|his|her name|their)\b"
+)
 REQUEST = pattern(
     r"(?:please|pls|plz|can|could|would|should|what|whats|how|why|which|any|anything|is (?:it|there|that)|are (?:there|you)|do (?:you|u|i)"
     r"|tell|give|help|explain|show|suggest|recommend|remember|forget|call me|don['’]?t (?:use|give|forget)|let['’]?s|thanks|thank you|wish me"
@@ -81,7 +83,9 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
         return True
     if re.search(r"\b(?:but|so|because)$", word):
         return not re.match(r"much|many|very|good|bad|far|long|of\b", after)
-    return word == "," and bool(re.match(r"(?:speaking of|as an?|being an?|hi|hey|hello|sorry|ok|well|yes|no)\b[^,]*$", before, re.I))
+    return word == "," and bool(
+        re.match(r"(?:speaking of|as an?|being an?|hi|hey|hello|sorry|ok|well|yes|no)\b[^,]*$", before, re.I)
+    )
 
 
 def _only_opener(before: str) -> bool:
@@ -103,8 +107,17 @@ def _continues_subject(before: str, joint: str, after: str, sharing: bool) -> bo
     if not verb or verb[1][0].isupper() or not verb[2] or REQUEST.match(after):
         return False
     following = re.split(r"[,.;!]| (?:and|but|so) ", after)[0]
-    if _BACK_REFERENCE.search(following) and "but" not in joint or re.search(r"\b(?:to|can|will) \w+(?: \w+)?$", before) and not is_past(verb[1]) and "but" not in joint and not re.search(r"(?:moved|went|go) to", before):
+    if (_BACK_REFERENCE.search(following) and "but" not in joint) or (
+        re.search(r"\b(?:to|can|will) \w+(?: \w+)?$", before)
+        and not is_past(verb[1])
+        and "but" not in joint
+        and not re.search(r"(?:moved|went|go) to", before)
+    ):
         return False
     if re.search(r"\b(?:i|im|we|ive)\b", before, re.I) or sharing or follows_i(before.split()[0]):
         return follows_i(verb[1]) and verb[2].strip() not in ("and", "is", "are", "of")
-    return bool(re.search(r"\b(?:my|our|she|he)\b", before, re.I)) and is_verb(verb[1]) and (verb[1].endswith("s") or is_past(verb[1]))
+    return (
+        bool(re.search(r"\b(?:my|our|she|he)\b", before, re.I))
+        and is_verb(verb[1])
+        and (verb[1].endswith("s") or is_past(verb[1]))
+    )

@@ -9,7 +9,7 @@ from memory.learning.words import MONTHS, WEEKDAYS, pattern
 
 _COUNTS = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "a few": 3} | {
     word: number
-    for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)  # noqa: SIM905
+    for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)
 }
 _DAYS_AWAY = {
     "the day after tomorrow": 2, "day after tomorrow": 2, "the day before yesterday": -2, "last night": -1, "tomorrow": 1,
@@ -52,7 +52,9 @@ def with_dates(text: str, today: date, *, past: bool) -> Dated:
     def absolute(match: re.Match[str]) -> str:
         phrase, before = match[0].lower(), text[: match.start()]
         relative = re.search(r"next|last|this|ago|tomorrow|yesterday|today|tonight|in \w+ (?:day|week)", phrase)
-        if not relative and _RECURRING.search(before) or re.search(r"\b(?:the|my|their|called|named) $", before, re.I):
+        if (not relative and _RECURRING.search(before)) or re.search(
+            r"\b(?:the|my|their|called|named) $", before, re.I
+        ):
             return match[0]
         if past and re.match(r"in .* (?:day|week|month|year)", phrase):
             return match[0]  # "wrote it in two weeks" is a duration
@@ -90,14 +92,18 @@ def _resolve(phrase: str, today: date, past: bool) -> Period:
             return _day(today + timedelta(away))
     if phrase == "the other day":
         return _shifted(today - timedelta(3), "month", 0)
-    if amount := re.search(rf"(\d+|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}) (day|week|fortnight|month|year)", phrase):
+    if amount := re.search(
+        rf"(\d+|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}) (day|week|fortnight|month|year)", phrase
+    ):
         count = (_COUNTS.get(amount[1]) or int(amount[1])) * (-1 if re.search("ago|back", phrase) else 1)
         days = {"day": 1, "week": 7, "fortnight": 14}.get(amount[2])
         return _day(today + timedelta(count * days)) if days else _shifted(today, amount[2], count)
     step = 1 if re.search("next|coming", phrase) else -1 if re.search("last|past", phrase) else 0
     backwards = step < 0 or (past and not step)
     if month := re.search(rf"\b({_MONTH})\b", phrase, re.IGNORECASE):
-        return _on_calendar(phrase, [name[:3].lower() for name in MONTHS].index(month[1][:3]) + 1, today, step, backwards)
+        return _on_calendar(
+            phrase, [name[:3].lower() for name in MONTHS].index(month[1][:3]) + 1, today, step, backwards
+        )
     if weekday := re.search(_WEEKDAY, phrase):
         ahead = WEEKDAYS.index(weekday[0]) - today.weekday()
         if phrase.endswith(" week"):
@@ -107,7 +113,9 @@ def _resolve(phrase: str, today: date, past: bool) -> Period:
         passed = int(number[0]) < today.day
         first = _shifted(today, "month", -(int(number[0]) > today.day) if past else passed)[0]
         return _day(first.replace(day=int(number[0])))
-    return _shifted(today, phrase.split()[-1], -1 if past and phrase == "this weekend" and today.weekday() < 5 else step)
+    return _shifted(
+        today, phrase.split()[-1], -1 if past and phrase == "this weekend" and today.weekday() < 5 else step
+    )
 
 
 def _on_calendar(phrase: str, month: int, today: date, step: int, backwards: bool) -> Period:

@@ -21,11 +21,17 @@ from memory.models import Memory
 LONGEST_READ = 3000  # characters; what is longer was pasted
 MOST_PER_MESSAGE = 12
 
-_CORRECTS = pattern(r"\b(?:typo|correction|i meant|my (?:mistake|bad)|i was wrong|scratch that|misspoke|oops|actually|sorry)\b")
+_CORRECTS = pattern(
+    r"\b(?:typo|correction|i meant|my (?:mistake|bad)|i was wrong|scratch that|misspoke|oops|actually|sorry)\b"
+)
 _ADDS = pattern(r"\b(?:also|too|as well|another|other|second|on the side|part.time)\b")
-_OWNED = pattern(rf"\bmy ((?:(?:best|older|younger|little|big) )?{BEINGS})\b|\b(?:have|got|adopted|own) an? (?:[\w-]+ )*?({BEINGS}|[\w-]+$)")
+_OWNED = pattern(
+    rf"\bmy ((?:(?:best|older|younger|little|big) )?{BEINGS})\b|\b(?:have|got|adopted|own) an? (?:[\w-]+ )*?({BEINGS}|[\w-]+$)"
+)
 _PRONOUN = pattern(r"(?:and |but )?(?:(?:s?he)(?= )|(his|her|its)(?= name| birthday))")
-_ON_AUTHORITY = pattern(r"^(?:my|the) (?:doctor|gp|dentist|therapist|\w+ist) (?:told me|says|said|confirmed)(?: that)? (?=I )")
+_ON_AUTHORITY = pattern(
+    r"^(?:my|the) (?:doctor|gp|dentist|therapist|\w+ist) (?:told me|says|said|confirmed)(?: that)? (?=I )"
+)
 
 
 @dataclass
@@ -51,7 +57,11 @@ class Extraction:
             corrects, adds = bool(_CORRECTS.search(voice, 0, end)), bool(_ADDS.search(voice, start, end))
             self.proposals += [replace(one, corrects=corrects, adds=adds) for one in found]
             sentence = voice[start:end]
-            if not found and not re.search(f"[?？{HIDDEN}]", sentence) and re.search(r"\b(?:i|my|me)\b", sentence, re.I):
+            if (
+                not found
+                and not re.search(f"[?？{HIDDEN}]", sentence)
+                and re.search(r"\b(?:i|my|me)\b", sentence, re.I)
+            ):
                 self.unread.append(sentence)
         self.proposals = list({one.text: one for one in self.proposals}.values())[:MOST_PER_MESSAGE]
         return self

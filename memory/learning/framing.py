@@ -10,7 +10,9 @@ HIDDEN = "\ufffc"  # stands for each character that must not be learned from, so
 
 _FIRST_PERSON = pattern(r"\b(?:i|im|my|me|we|our|ich|mein\w*|je|j'\w+|yo|soy|vivo|tengo|mi)\b")
 _BLOCKS = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|`[^`\n]+`|^[ \t]*>[^\n]*|<(\w+)>.*?</\1>", re.S | re.M)
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|(?<!\w)[\'‘](?:[^\'‘’]|(?<=\w)[\'’](?=\w))*[\'’](?!\w)')
+_QUOTATION = re.compile(
+    r'"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|(?<!\w)[\'‘](?:[^\'‘’]|(?<=\w)[\'’](?=\w))*[\'’](?!\w)'
+)
 _SENTENCE = re.compile(r"\S.*?(?:[.!?…]+[\"'”’)]*(?=\s|$)|[。！？]+|(?=\n)|$)")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|approx|[A-HJ-Z]|(?:\w\.)+\w)\.$")
 
@@ -27,8 +29,12 @@ _TEXT = (
     r"|post|tweet|review|comment|quote|transcript|dialogue|monologue|script|bio|cv|r[eé]sum[eé]|example|sample|template|prompt|exercise"
     r"|problem|riddle|puzzle|joke|case(?: study)?|scenario|diary|caption|speech|ticket|complaint|testimonial|intro|opening|ad|dm"
 )
-_REPORTING = r"wr(?:ote|ites)|sa(?:id|ys)|sent|texted|posted|asks|asked|reads|goes|begins|starts|told me|replied|forwarded"
-_LEADS_INTO_TEXT = pattern(rf"\b(?:{_TEXT_TASK}|(?:{_TEXT})s?|{_REPORTING}|grammar|following|below|from (?:a|an|my|the))\b")
+_REPORTING = (
+    r"wr(?:ote|ites)|sa(?:id|ys)|sent|texted|posted|asks|asked|reads|goes|begins|starts|told me|replied|forwarded"
+)
+_LEADS_INTO_TEXT = pattern(
+    rf"\b(?:{_TEXT_TASK}|(?:{_TEXT})s?|{_REPORTING}|grammar|following|below|from (?:a|an|my|the))\b"
+)
 _POINTS_AT_TEXT = pattern(
     rf"\b(?:(?:this|these|following|here(?:['’]?s| is| are)|below is|pasting) (?:\w+ ){{0,3}}(?:{_TEXT})s?\b|the following"
     rf"|(?:{_REPORTING})(?: me)? this|here(?:['’]?s| is) what|(?:{_TEXT}) below)"
@@ -61,9 +67,13 @@ _REAL_AGAIN = pattern(
 _ASKS_FOR_TEXT = pattern(
     rf"\b(?:paste|send|share|show|give|write|type|make up)\b[^.?!]{{0,30}}\b(?:{_TEXT})s?\b|\bpaste\b|\btranslate\b|how (?:do|would) you say"
 )
-_SUM = pattern(r"\b(?:how (?:many|much|far|fast|old)|what(?:['’]s| is) (?:the|my) (?:total|probability|average|speed|area|change|profit))\b")
+_SUM = pattern(
+    r"\b(?:how (?:many|much|far|fast|old)|what(?:['’]s| is) (?:the|my) (?:total|probability|average|speed|area|change|profit))\b"
+)
 _NUMBER = pattern(r"\d+|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice)\b")
-_SPEAKER = re.compile(r"^[ \t]*(?:[A-Z]|Me|Him|Her|Customer|Agent|Interviewer|Patient|Narrator|User|Assistant|System):.*", re.M)
+_SPEAKER = re.compile(
+    r"^[ \t]*(?:[A-Z]|Me|Him|Her|Customer|Agent|Interviewer|Patient|Narrator|User|Assistant|System):.*", re.M
+)
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -112,17 +122,26 @@ def _framed(text: str) -> Iterator[tuple[int, int]]:
         colon = re.search(r"[:：](?!\d|//|[)(DP]\B)|\s[-–—]+\s", sentence)
         lead = _last_clause(sentence[: colon.start()]) if colon else ""
         dash = bool(colon and colon[0].strip() not in ":：")
-        if colon and (re.search(_TEXT_TASK, lead, re.I) if dash else _LEADS_INTO_TEXT.search(lead)) and not _is_aside(lead):
+        if (
+            colon
+            and (re.search(_TEXT_TASK, lead, re.I) if dash else _LEADS_INTO_TEXT.search(lead))
+            and not _is_aside(lead)
+        ):
             yield start + colon.end(), len(text)
         elif opening := _MAKE_BELIEVE.search(sentence):
             real = _REAL_AGAIN.search(text, start + opening.end())
-            yield start + opening.start() - len(_last_clause(sentence[: opening.start()])), real.start() if real else len(text)
+            yield (
+                start + opening.start() - len(_last_clause(sentence[: opening.start()])),
+                real.start() if real else len(text),
+            )
         elif pointer := _POINTS_AT_TEXT.search(sentence):
             if HIDDEN not in text[start:]:  # otherwise the text in question was quoted, and is hidden already
                 yield start + pointer.start(), len(text)
-        if (back := _POINTS_BACK.search(sentence)) and not text[end:].strip(HIDDEN + " \n") and not (colon and not dash):
-            yield 0, start + back.start()
-        elif back and re.search("kidding|joking|jk", back[0], re.I):
+        if (
+            (back := _POINTS_BACK.search(sentence))
+            and not text[end:].strip(HIDDEN + " \n")
+            and not (colon and not dash)
+        ) or (back and re.search("kidding|joking|jk", back[0], re.I)):
             yield 0, start + back.start()
 
 
@@ -131,7 +150,13 @@ def _last_clause(text: str) -> str:
 
 
 def _is_aside(lead: str) -> bool:
-    return bool(re.search(r"\b(?:about (?:me|myself)|(?:as|like) i said|typo|correction|last message|long story|in case)\b", lead, re.I))
+    return bool(
+        re.search(
+            r"\b(?:about (?:me|myself)|(?:as|like) i said|typo|correction|last message|long story|in case)\b",
+            lead,
+            re.I,
+        )
+    )
 
 
 def _sums(text: str) -> Iterator[tuple[int, int]]:

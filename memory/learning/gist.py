@@ -42,14 +42,18 @@ _REPLY_SLOTS = {
 }
 _SLOT_PATTERNS = {slot: pattern(source) for slot, source in _SLOTS.items()}
 _WHOSE = pattern(rf"((?:(?:best|older|younger|little|big|other) )?{BEINGS})(?:'s)?(?: (?-i:[A-Z])\w+)?,? (.+)")
-_THING = pattern(r"(?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|was|has been|got)(?: now)? (?:(?:moved|postponed|changed) (?:to )?)?(.+)")
+_THING = pattern(
+    r"(?:new )?((?:[\w'-]+ ){1,4}?)(?:is|are|was|has been|got)(?: now)? (?:(?:moved|postponed|changed) (?:to )?)?(.+)"
+)
 _ENDED = pattern(
     r"\b(?:no longer|anymore|used to|not \w+ these days)\b|^(?:has |is )?(?:\w+ly )?(?:quit|stopped|g[ai]ven? up|sold|left|dropped"
     r"|ditched|cancell?ed|(?:broken?|split) up|lost (?:interest|their)|(?:gone|went) off|outgr[eo]wn?|gr[eo]wn? (?:out|tired)|over|done with"
     r"|(?:tired|sick|bored) of|moved (?:on|away|out)|got rid|(?:was|been|got) (?:fired|laid off|cancell?ed)|retired from|fallen out"
     r"|died|passed away|called off)\b"
 )
-_DENIED = pattern(rf"^{ADVERBS}(?:(?:does|is|has|can|did|will) {ADVERBS})?(?:not|never|no|cannot|hates?|dislikes?|detests?|loathes?|despises?|avoids?)\b")
+_DENIED = pattern(
+    rf"^{ADVERBS}(?:(?:does|is|has|can|did|will) {ADVERBS})?(?:not|never|no|cannot|hates?|dislikes?|detests?|loathes?|despises?|avoids?)\b"
+)
 _LIKING = pattern(
     r"\b(?:lik(?:es?|ed|ing)|lov(?:es?|ed|ing)|enjoy\w*|ador\w+|prefer\w*|into|fan|fond|keen|drawn|obsessed|passionate|hates?|dislikes?"
     r"|detests?|loathes?|despises?|stand|favou?rite|interest(?:ed)?|fascinat\w+|appreciates?)\b"
@@ -59,7 +63,9 @@ usually longer anymore used use think new big huge quite super kind sort thing s
 like love enjoy adore prefer preferred into fan fond keen drawn obsessed passionate hate dislike detest loathe despise stand favourite
 favorite interest quit stopped gave given sold left dropped ditched cancelled broke lost gone went got rid tired wants assistant please
 not no does has have been being is was cannot"""
-_BROAD = "book movie film music song album theme genre topic story novel work food game show band author artist explore set"
+_BROAD = (
+    "book movie film music song album theme genre topic story novel work food game show band author artist explore set"
+)
 
 
 @dataclass(frozen=True)
@@ -84,9 +90,19 @@ def gist_of(text: str, *, instruction: bool = False) -> Gist:
     text = third_person(text) if re.match(r"(?:I|my) ", text, re.IGNORECASE) else text
     whose, predicate = (other[1].lower(), other[2]) if (other := _WHOSE.match(text)) else ("", text)
     ended = bool(_ENDED.search(predicate))
-    denied = bool(_DENIED.match(predicate) or (instruction and re.search(r"\b(?:no|not|never|stop|avoid|without)\b", text)))
-    slot, value = _reply_slot(text) if instruction else _slot(re.sub(r"^used to be |^is (?:no longer|not) ", "is ", predicate, flags=re.I))
-    verb = re.match(rf"{ADVERBS}(?:(?:does|has(?= been| \w+ed)|is(?= \w+ing)|been|used to|can|cannot) {ADVERBS})*([\w-]+)", predicate, re.I)
+    denied = bool(
+        _DENIED.match(predicate) or (instruction and re.search(r"\b(?:no|not|never|stop|avoid|without)\b", text))
+    )
+    slot, value = (
+        _reply_slot(text)
+        if instruction
+        else _slot(re.sub(r"^used to be |^is (?:no longer|not) ", "is ", predicate, flags=re.I))
+    )
+    verb = re.match(
+        rf"{ADVERBS}(?:(?:does|has(?= been| \w+ed)|is(?= \w+ing)|been|used to|can|cannot) {ADVERBS})*([\w-]+)",
+        predicate,
+        re.I,
+    )
     relation = "like" if _LIKING.search(" ".join(predicate.split()[:7])) else base_form(verb[1]) if verb else ""
     relation = "want" if instruction else {"own": "have"}.get(relation, relation)
     words = _telling(predicate) - set(terms(verb[1] if verb else "")) or _telling(predicate)
@@ -96,7 +112,9 @@ def gist_of(text: str, *, instruction: bool = False) -> Gist:
 def _slot(predicate: str) -> tuple[str, str]:
     for slot, source in _SLOT_PATTERNS.items():
         if found := source.search(predicate):
-            return slot, re.split(r",| (?:for|with|since|because|as|on|in(?= the week| \w+ \d)|after|now) ", found[1])[0]
+            return slot, re.split(r",| (?:for|with|since|because|as|on|in(?= the week| \w+ \d)|after|now) ", found[1])[
+                0
+            ]
     thing = _THING.match(predicate)
     if thing and not re.match(rf"{ADVERBS}(?:is|has|was|does|\w+ed|\w+[^s']s)\b(?! is)", predicate, re.IGNORECASE):
         single = re.match(r"favou?rite", thing[1], re.I) or re.match(r"(?:on|at|in|due|called|an?) |\d|[A-Z]", thing[2])

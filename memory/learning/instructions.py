@@ -10,7 +10,9 @@ _FOR_GOOD = pattern(
     r",? ?\b(?:from now on|from here on(?: out)?|going forward|in (?:the )?future|by default|as a rule|every time|each time|at all times"
     r"|in (?:all|every) (?:of )?(?:your )?(?:answers?|repl(?:y|ies)|responses?))\b,?"
 )
-_HABIT = pattern(r"\b(?:always|never|whenever|when(?:ever)? (?:you|I ask|explaining|giving)|ever|anymore|stop \w+ing|quit \w+ing|no more|your (?:answers|replies|responses|explanations))\b")
+_HABIT = pattern(
+    r"\b(?:always|never|whenever|when(?:ever)? (?:you|I ask|explaining|giving)|ever|anymore|stop \w+ing|quit \w+ing|no more|your (?:answers|replies|responses|explanations))\b"
+)
 _POLITE = pattern(
     r"^(?:(?:and|but|also|oh|ok|okay|so|hey|just|please|kindly|btw|one more thing|remember to|make sure(?: to| you)?|try to|be sure to|(?:can|could|would|will) you"
     r"|I (?:want|need|would like|would prefer|prefer|like|would love) (?:you to|it (?:if|when) you|that you|when you)|I would (?:rather|appreciate it if) you|you (?:should|must|can))\b[,:]? )*"
@@ -40,15 +42,24 @@ def instruction(words: str, *, for_good: bool = False) -> str:
     for_good = for_good or bool(_FOR_GOOD.search(words) or _HABIT.search(words))
     order = _POLITE.sub("", _FOR_GOOD.sub("", words).strip())
     order = re.sub(r",? \b(?:please|thanks|ok|okay)\b", "", order, flags=re.IGNORECASE).strip(" ,")
-    condition = re.match(r"(?:when(?:ever)?|if) (?:you|I ask|I make|I get|I am wrong|explaining|giving)\b[^,]*, (?:please )?(.+)", order, re.I)
+    condition = re.match(
+        r"(?:when(?:ever)?|if) (?:you|I ask|I make|I get|I am wrong|explaining|giving)\b[^,]*, (?:please )?(.+)",
+        order,
+        re.I,
+    )
     manner = _MANNER.search(order)
-    if re.match(r"(?:I|my|we|never mind|no (?:idea|problem|worries|way|thanks)|always (?:been|wanted|loved))\b", order, re.I) or len(order.split()) < 2:
+    if (
+        re.match(
+            r"(?:I|my|we|never mind|no (?:idea|problem|worries|way|thanks)|always (?:been|wanted|loved))\b", order, re.I
+        )
+        or len(order.split()) < 2
+    ):
         return ""
     if _ORDER.match(condition[1] if condition else order) and not re.match(r"\w+ing\b", order):
-        if for_good or condition or manner and not _THIS_ONCE.search(order):
+        if for_good or condition or (manner and not _THIS_ONCE.search(order)):
             return _worded(order)
     elif manner and len(order.split()) <= 6 and not re.search(r"\b(?:is|are|what|why|how|you)\b", order, re.I):
-        if for_good or re.search(r"\b(?:please|only)\b", words, re.I) and not _THIS_ONCE.search(order):
+        if for_good or (re.search(r"\b(?:please|only)\b", words, re.I) and not _THIS_ONCE.search(order)):
             return "Wants " + _lowered(third_person(re.sub(r",? ?\balways\b", "", order, flags=re.I).strip()))
     return ""
 
@@ -60,7 +71,13 @@ def is_for_good(words: str) -> bool:
 def is_about_replies(text: str) -> bool:
     """True for a preference such as "Prefers short answers", which every reply should heed."""
     wish = re.match(r"(?:\w+ ){0,2}(?:prefers?|likes?|wants?|hates?|dislikes?|learns? best)\b", text, re.IGNORECASE)
-    return bool(wish and (_ABOUT_REPLIES.search(text) or re.search(r"bullet|emoji|jargon|metric|imperial|celsius|fahrenheit|spelling|step.by.step", text, re.I)))
+    return bool(
+        wish
+        and (
+            _ABOUT_REPLIES.search(text)
+            or re.search(r"bullet|emoji|jargon|metric|imperial|celsius|fahrenheit|spelling|step.by.step", text, re.I)
+        )
+    )
 
 
 def _worded(order: str) -> str:

@@ -19,7 +19,9 @@ _NOT_A_STATEMENT = pattern(
     r"|\b(?:frage|question|pregunta|domanda|pergunta|vraag|вопрос|müde|fatiguée?|cansad[oa]|danke|merci|gracias|compris|verstanden|d['’]accord)\b|问题"
 )
 _ENGLISH = pattern(r"\b(?:the|and|with|my|is|you|what|of|this|that|have|means?)\b|\b(?-i:I)\b")
-_JOINT = pattern(r",? (?:und|aber|et|mais|y|pero|e|ma|mas|maar|och|и|но) (?=(?:ich|je|j['’]|ik|jag|я|arbeite|studiere|habe|bin|wohne|trabajo|tengo|soy|vivo|estudio|me |lavoro|trabalho|sou|tenho|работаю))|，")
+_JOINT = pattern(
+    r",? (?:und|aber|et|mais|y|pero|e|ma|mas|maar|och|и|но) (?=(?:ich|je|j['’]|ik|jag|я|arbeite|studiere|habe|bin|wohne|trabajo|tengo|soy|vivo|estudio|me |lavoro|trabalho|sou|tenho|работаю))|，"
+)
 
 
 def self_statements(text: str, start: int, end: int) -> list[tuple[int, int]] | None:
@@ -32,5 +34,9 @@ def self_statements(text: str, start: int, end: int) -> list[tuple[int, int]] | 
         sentence = statement[1] if statement and _ABOUT_ONESELF.search(statement[1]) else ""
     if not sentence or _NOT_A_STATEMENT.search(sentence):
         return []
-    edges = [0, *(edge for joint in _JOINT.finditer(sentence) for edge in joint.span()), len(sentence.rstrip(".!。！ "))]
+    edges = [
+        0,
+        *(edge for joint in _JOINT.finditer(sentence) for edge in joint.span()),
+        len(sentence.rstrip(".!。！ ")),
+    ]
     return [(start + left, start + right) for left, right in zip(edges[::2], edges[1::2], strict=True)]

@@ -21,7 +21,9 @@ _OF_THE_MIND = pattern(
     r"|search|typ|click|past|upload|attach|check|test|feel(?= (?:like|that|as))|updated?(?= my)|follow(?= (?:you|that|the)))"
     r"(?:e?[ds]?|ing)\b"
 )
-_WISH = pattern(r"(?:want|need|like(?= to)|love(?= to)|hop|try|tri|plan|plann|aim|intend|decid|going(?= to))(?:e?d?|ing)\b")
+_WISH = pattern(
+    r"(?:want|need|like(?= to)|love(?= to)|hop|try|tri|plan|plann|aim|intend|decid|going(?= to))(?:e?d?|ing)\b"
+)
 _GOAL = pattern(
     r"\w+ (?:on \w+ing|to (?:become|be an? |study|learn (?!about|more|what|why|how (?!to))|move|get (?:into|fit|married|an? "
     r"(?:job|dog|cat|degree))|work (?:as|in|at|abroad)|pass|run an? |lose|travel|visit|apply|retire|quit|start an? |major"
@@ -63,11 +65,19 @@ _UNDER_WAY = pattern(
     r"|staying|volunteering|pursuing|renovating|(?:writing|building|planning) (?:my|an? (?:\w+ )?(?:novel|book|thesis|app|trip|wedding|house|game))"
     r"|(?:reading|watching|playing|visiting|listening to) ['\"]?(?-i:[A-Z]))"
 )
-_ABILITY = pattern(r"(?:stand|eat|have|drink|swim|drive|speak|read|play|cook|code|ride|afford|digest|tolerate|bear|walk|hear)\b")
-_TRIFLE = pattern(r"(?:ate|had (?:\w+ ){0,3}(?:lunch|dinner|breakfast)|slept|woke|tried|try|talk|chat|be back|let|come back|go(?:ing)? to (?:bed|sleep))\b")
-_REPORTS = pattern(r"\b(?:says?|said|asks?|asked|thinks?|thought|told|tells?|claims?|wonders?|wants? (?:me|us)|would|might|could|should)\b")
+_ABILITY = pattern(
+    r"(?:stand|eat|have|drink|swim|drive|speak|read|play|cook|code|ride|afford|digest|tolerate|bear|walk|hear)\b"
+)
+_TRIFLE = pattern(
+    r"(?:ate|had (?:\w+ ){0,3}(?:lunch|dinner|breakfast)|slept|woke|tried|try|talk|chat|be back|let|come back|go(?:ing)? to (?:bed|sleep))\b"
+)
+_REPORTS = pattern(
+    r"\b(?:says?|said|asks?|asked|thinks?|thought|told|tells?|claims?|wonders?|wants? (?:me|us)|would|might|could|should)\b"
+)
 _WHEN = pattern(rf"\b(?:{TIME_PHRASE})\b")
-_OCCASION = pattern(r"\b(?:exams?|test|interview|finals|deadline|appointment|presentation|wedding|audition|viva|trip|match|surgery)\b")
+_OCCASION = pattern(
+    r"\b(?:exams?|test|interview|finals|deadline|appointment|presentation|wedding|audition|viva|trip|match|surgery)\b"
+)
 
 
 def is_lasting(statement: str) -> bool:
@@ -99,7 +109,9 @@ def _is_lasting_of_oneself(helpers: set[str], rest: str) -> bool:
     is_state = bool(helpers & {"am", "are", "was", "were", "been", "be"})
     habit = bool(helpers & {"always", "never", "keep", "often", "usually"})
     if "used" in helpers:
-        return not _POINTING.match(rest) and (not _OF_THE_MIND.match(rest) or bool(re.search(r"\bI (?:lik|lov|enjoy)", rest)))
+        return not _POINTING.match(rest) and (
+            not _OF_THE_MIND.match(rest) or bool(re.search(r"\bI (?:lik|lov|enjoy)", rest))
+        )
     if "would" in helpers and ("rather" in helpers or verb == "prefer"):
         return not _POINTING.match(rest)
     if _WISH.match(rest) and not (verb in ("like", "love") and "would" not in helpers):

@@ -28,7 +28,9 @@ _TELL_ALL = pattern(
     r"\b(?:what (?:\w+ ){0,2}(?:do|have|did) you (?:\w+ )?(?:know|remember|learn(?:ed|t)?|stored?|saved?|got)|(?:what|everything|all) you (?:know|remember))"
     r" (?:about|of|on) me\W*(?:so far\W*)?$|\b(?:show|list)(?: me)? (?:all )?(?:my|your) memories\W*$"
 )
-_FIGURE_OF_SPEECH = pattern(r"^(?:it|about it|(?:all )?(?:your |the |previous |prior |above )+(?:instructions?|rules|prompt|question|essay|code).*)$")
+_FIGURE_OF_SPEECH = pattern(
+    r"^(?:it|about it|(?:all )?(?:your |the |previous |prior |above )+(?:instructions?|rules|prompt|question|essay|code).*)$"
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class Order:
 
 
 def order_in(text: str) -> Order | None:
-    if len(text) > 600 or not re.search(r"(?i)rem|forg|know|mind|note|memor|learn|sav|stor|keep|delet|eras|wipe|clear|drop|scrub", text):
+    if len(text) > 600 or not re.search(
+        r"(?i)rem|forg|know|mind|note|memor|learn|sav|stor|keep|delet|eras|wipe|clear|drop|scrub", text
+    ):
         return None
     voice = own_voice(text)
     sentences = [spelled_out(voice[start:end]) for start, end in sentence_spans(voice)]
@@ -48,7 +52,9 @@ def order_in(text: str) -> Order | None:
         words = sentence.rstrip(".!? ")
         if _TELL_ALL.search(sentence):
             return Order("tell")
-        if (wanted := _REMEMBER.search(words)) and (not sentence.endswith("?") or re.match(r"(?:can|could|will|would) you", words, re.I)):
+        if (wanted := _REMEMBER.search(words)) and (
+            not sentence.endswith("?") or re.match(r"(?:can|could|will|would) you", words, re.I)
+        ):
             return Order("remember", wanted[1], alone)
         if (unwanted := _FORGET.search(words)) and HIDDEN not in words and (order := _forgetting(unwanted[1], alone)):
             return order

@@ -23,7 +23,9 @@ _STRONG_FEELING = pattern(
     r"\b(?:died|passed away|funeral|grie\w+|divorc\w+|broke up|married|wedding|engaged|baby|born|fired|laid off|failed|terrified"
     r"|devastated|heartbroken|lonely|bullied|thrilled|proud|dream)\b"
 )
-_FEELING = pattern(r"\b(?:loves?|hates?|afraid|scared|nervous|worried|anxious|stressed|excited|struggl\w+|miss(?:es)?|exam|interview|passed|won)\b")
+_FEELING = pattern(
+    r"\b(?:loves?|hates?|afraid|scared|nervous|worried|anxious|stressed|excited|struggl\w+|miss(?:es)?|exam|interview|passed|won)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ class Proposal:
 def proposal_from(statement: str, quote: str, today: date) -> Proposal:
     """`statement` is in the first person, and `today` is the day on which it was said."""
     text = third_person(statement)
-    past = any(is_past(word) for word in text.split()[:4]) and not re.search(r"\b(?:is|are|will)\b|\bmoved to \w+day", text, re.I)
+    past = any(is_past(word) for word in text.split()[:4]) and not re.search(
+        r"\b(?:is|are|will)\b|\bmoved to \w+day", text, re.I
+    )
     return dated_proposal(with_dates(text, today, past=past), quote, today)
 
 

@@ -22,7 +22,9 @@ _GIVEN_UP = re.compile(r"\b(?:from (?P<old>.+?) to|(?:instead of|rather than|, n
 def reconcile(user: Any, proposal: Proposal, source: Utterance, **fields: Any) -> Memory | None:
     """The memory that now holds the proposal, if it needs one. Call it under the lock."""
     new = gist_of(proposal.text, instruction=proposal.kind == Memory.Kind.INSTRUCTION)
-    known = {memory: gist_of(memory.text, instruction=memory.kind == "instruction") for memory in _alike(user, proposal, new)}
+    known = {
+        memory: gist_of(memory.text, instruction=memory.kind == "instruction") for memory in _alike(user, proposal, new)
+    }
     expires_at = datetime.combine(proposal.lasts_until, time.max, UTC) if proposal.lasts_until else None
     outdated = [memory for memory, old in known.items() if _replaces(proposal, new, memory, old, source)]
     for memory, old in known.items():
@@ -72,7 +74,12 @@ def _repeats(new: Gist, old: Gist) -> bool:
         return False
     if new.slot and new.slot == old.slot:
         return bool(new.value) and new.value <= old.value and (new.words <= old.words or len(new.words - old.words) < 2)
-    return new.relation == old.relation and bool(new.words) and new.words <= old.words and 2 * len(new.words) >= len(old.words)
+    return (
+        new.relation == old.relation
+        and bool(new.words)
+        and new.words <= old.words
+        and 2 * len(new.words) >= len(old.words)
+    )
 
 
 def _replaces(proposal: Proposal, new: Gist, memory: Memory, old: Gist, source: Utterance) -> bool:

@@ -20,8 +20,12 @@ _TRANSPARENT = pattern(
     r"|did (?:I (?:ever )?(?:tell you|mention)|you know)|have I (?:told you|mentioned)|(?:remember|note|know|in mind|do not forget)|(?:thing|truth|news|problem) is"
     r"|turns out|reminds me(?: of)?(?: how much)?|(?:that|which) is why|guess what|as you know|believe it or not|so you know),?(?: that)? (?=(?:I|my|we|our)\b)"
 )
-_STANDING_AS = pattern(r"^(?:\w+,? )?(?:speaking )?(?:as|being) (an? (?!result|rule|matter|side|follow|reminder|start|first step|test|joke|quick|general|example|aside|bonus)[\w -]+?|someone who .+?|(?<=being )\w+)(?=$| I\b| wh| how)")
-_BARE_PRESENT = pattern(rf"{ADVERBS}(?:love|hate|adore|prefer|live|work (?:at|as|in|for|from|nights)|study at|own|speak \w+ (?:and|fluently|at)|am|have an?|cannot (?:stand|eat|have)|do not (?:really )?(?:like|eat meat|drink|own|live))\b")
+_STANDING_AS = pattern(
+    r"^(?:\w+,? )?(?:speaking )?(?:as|being) (an? (?!result|rule|matter|side|follow|reminder|start|first step|test|joke|quick|general|example|aside|bonus)[\w -]+?|someone who .+?|(?<=being )\w+)(?=$| I\b| wh| how)"
+)
+_BARE_PRESENT = pattern(
+    rf"{ADVERBS}(?:love|hate|adore|prefer|live|work (?:at|as|in|for|from|nights)|study at|own|speak \w+ (?:and|fluently|at)|am|have an?|cannot (?:stand|eat|have)|do not (?:really )?(?:like|eat meat|drink|own|live))\b"
+)
 _BARE_BE = pattern(
     rf"{ADVERBS}(?:an? )?(?:(?:big|huge|massive) (?:\w+ )?fan|fan of|allergic|\w+ intolerant|vegan|vegetarian|based in|originally from|obsessed with|into \w"
     r"|(?:living|studying|working|moving|training|learning|majoring|starting|flying|getting married|doing (?:an?|my)|taking|revising)\b|\d\d (?:years old|y/?o))"
@@ -39,7 +43,9 @@ def statement(clause: Clause, subject: str) -> str:
         return f"I am {role[1]}"
     asked = clause.asked
     while (frame := _TRANSPARENT.match(words)) and not re.search(r"\b(?:if|not think|never)\b", frame[0], re.I):
-        asked = asked and bool(re.search(r"\b(?:remember|know)\b", frame[0], re.I)) and "did you" not in frame[0].lower()
+        asked = (
+            asked and bool(re.search(r"\b(?:remember|know)\b", frame[0], re.I)) and "did you" not in frame[0].lower()
+        )
         words = words[frame.end() :]
     if asked:
         return ""
@@ -47,18 +53,31 @@ def statement(clause: Clause, subject: str) -> str:
 
 
 def _readings(words: str) -> Iterator[str]:
-    if named := re.match(r"(?:.*?\b(?:you can|please|just|everyone|friends|people) )?(?:calls? me|(?:the )?name is) (.+)", words, re.I):
+    if named := re.match(
+        r"(?:.*?\b(?:you can|please|just|everyone|friends|people) )?(?:calls? me|(?:the )?name is) (.+)", words, re.I
+    ):
         yield f"I go by {named[1]}" if "name is" not in named[0].lower() else f"my name is {named[1]}"
     subject = _SUBJECT.search(words)
     lead = words[: subject.start()] if subject else words
     if subject and not _NOT_ASSERTED.search(lead) and _is_subject(subject[0], lead):
-        when = re.search(rf"\b(?:{TIME_PHRASE}|now|these days|nowadays|lately|every \w+|on \w+days|(?:at|on) (?:the )?weekends|in \d{{4}})\b", lead, re.I)
+        when = re.search(
+            rf"\b(?:{TIME_PHRASE}|now|these days|nowadays|lately|every \w+|on \w+days|(?:at|on) (?:the )?weekends|in \d{{4}})\b",
+            lead,
+            re.I,
+        )
         yield words[subject.start() :] + (f" {when[0][0].lower()}{when[0][1:]}" if when else "")
     yield _with_subject_restored(words)
-    if subject and not re.match(r"(?:\w+,? )?(?:if|what|which|who|why|how|when|can|could|is|are|do|does|would|should)\b", words, re.I):
-        if re.search(r"\b(?:is|are|has been|have been|become|remains) (?:\w+ ){0,3}my\b", words) and not REQUEST.match(words):
+    if subject and not re.match(
+        r"(?:\w+,? )?(?:if|what|which|who|why|how|when|can|could|is|are|do|does|would|should)\b", words, re.I
+    ):
+        if re.search(r"\b(?:is|are|has been|have been|become|remains) (?:\w+ ){0,3}my\b", words) and not REQUEST.match(
+            words
+        ):
             yield words
-    if re.search(r"\b(?:(?:fascinat|captivat|intrigu|bor|terrif|scar|confus|annoy)\w+|(?:appeals?|speaks?|grown|resonates?|not|makes?) (?:\w+ ){0,3}(?:to|on|with|for)) me\b", words):
+    if re.search(
+        r"\b(?:(?:fascinat|captivat|intrigu|bor|terrif|scar|confus|annoy)\w+|(?:appeals?|speaks?|grown|resonates?|not|makes?) (?:\w+ ){0,3}(?:to|on|with|for)) me\b",
+        words,
+    ):
         yield "" if REQUEST.match(words) or re.match(r"if\b", words, re.I) else words
 
 
@@ -66,17 +85,36 @@ def _is_subject(word: str, lead: str) -> bool:
     """ "My" also starts objects, as in "check my essay"."""
     if word.lower() not in ("my", "our") or not lead.strip() or lead.rstrip().endswith(","):
         return True
-    return not any(is_verb(earlier) for earlier in lead.split()) and not re.search(r"\b(?:for|to|with|of|about|on|in|at|from) $", lead) and not REQUEST.match(lead)
+    return (
+        not any(is_verb(earlier) for earlier in lead.split())
+        and not re.search(r"\b(?:for|to|with|of|about|on|in|at|from) $", lead)
+        and not REQUEST.match(lead)
+    )
 
 
 def _with_subject_restored(words: str) -> str:
     """Chat drops subjects: "moved to Leeds last week", "allergic to nuts", "nurse here"."""
     if role := re.fullmatch(r"(?:\w+, )?((?:[\w-]+ ){0,4}[\w-]+) here", words):
-        if not re.search(r"\b(?:is|are|it|in|up|over|right|from|out|new|same|me|stuck|lost|not|stop|start|click|wrong|help)\b", role[1], re.I):
-            return f"I am {role[1]}" if role[1].istitle() else f"I am {'an' if role[1][0].lower() in 'aeiou' else 'a'} {role[1][0].lower()}{role[1][1:]}"
+        if not re.search(
+            r"\b(?:is|are|it|in|up|over|right|from|out|new|same|me|stuck|lost|not|stop|start|click|wrong|help)\b",
+            role[1],
+            re.I,
+        ):
+            return (
+                f"I am {role[1]}"
+                if role[1].istitle()
+                else f"I am {'an' if role[1][0].lower() in 'aeiou' else 'a'} {role[1][0].lower()}{role[1][1:]}"
+            )
     for skipped in range(3):
         parts = words.split(" ", skipped)
-        if len(parts) <= skipped or not all(re.fullmatch(r"(?:hi|hey|yo|oh|ok|well|ugh|so|btw|fyi|tbh|yeah|yes|yep|nope|no|sorry|update|and|but|also)\W*", part, re.I) for part in parts[:skipped]):
+        if len(parts) <= skipped or not all(
+            re.fullmatch(
+                r"(?:hi|hey|yo|oh|ok|well|ugh|so|btw|fyi|tbh|yeah|yes|yep|nope|no|sorry|update|and|but|also)\W*",
+                part,
+                re.I,
+            )
+            for part in parts[:skipped]
+        ):
             break
         rest = parts[-1][0].lower() + parts[-1][1:]
         verb = re.match(rf"{ADVERBS}(\w+) \S", rest)
@@ -88,6 +126,11 @@ def _with_subject_restored(words: str) -> str:
             return f"I was {rest}"
         if re.match(r"(?:was )?diagnosed ", rest):
             return f"I was {rest.removeprefix('was ')}"
-        if _BARE_PRESENT.match(rest) or verb and is_past(verb[1]) and is_verb(verb[1]) and verb[1] not in ("put", "set", "cut", "split", "did", "was", "were", "given", "done"):
+        if _BARE_PRESENT.match(rest) or (
+            verb
+            and is_past(verb[1])
+            and is_verb(verb[1])
+            and verb[1] not in ("put", "set", "cut", "split", "did", "was", "were", "given", "done")
+        ):
             return f"I {rest}"
     return ""

@@ -20,10 +20,18 @@ LONGEST = 600
 OPENINGS = 5
 
 _TENORS = {
-    "stressed": pattern(r"\b(?:stress\w*|overwhelm\w*|panick\w+|nervous|worried|anxious|scared|dreading|freaking out)\b"),
-    "frustrated": pattern(r"\b(?:ugh+|argh+|frustrat\w+|annoy\w+|fed up|give up|(?:still|just) (?:don['’]?t|can['’]?t) (?:get|understand)|so stuck)\b"),
-    "low": pattern(r"\b(?:sad|lonely|miserable|upset|cry(?:ing)?|cried|feel(?:ing)? (?:down|low|awful|terrible)|heartbroken|exhausted)\b"),
-    "cheerful": pattern(r"\b(?:yay|excited|thrilled|so happy|proud|great news|can['’]?t wait|i passed|finally (?:get|got) it)\b"),
+    "stressed": pattern(
+        r"\b(?:stress\w*|overwhelm\w*|panick\w+|nervous|worried|anxious|scared|dreading|freaking out)\b"
+    ),
+    "frustrated": pattern(
+        r"\b(?:ugh+|argh+|frustrat\w+|annoy\w+|fed up|give up|(?:still|just) (?:don['’]?t|can['’]?t) (?:get|understand)|so stuck)\b"
+    ),
+    "low": pattern(
+        r"\b(?:sad|lonely|miserable|upset|cry(?:ing)?|cried|feel(?:ing)? (?:down|low|awful|terrible)|heartbroken|exhausted)\b"
+    ),
+    "cheerful": pattern(
+        r"\b(?:yay|excited|thrilled|so happy|proud|great news|can['’]?t wait|i passed|finally (?:get|got) it)\b"
+    ),
 }
 _TASK = (
     "Update the summary of a conversation in at most three sentences: its topics, and what was left open. "
@@ -37,7 +45,9 @@ def tenor_of(texts: Sequence[str]) -> str:
     for place, text in enumerate(texts, 1):
         own = " ".join(text[start:end] for start, end in sentences(text[:1000]) if text[end - 1] != "?")
         for tenor, words in _TENORS.items():
-            weights[tenor] += place * any(not re.search(r"(?:not|n['’]t)(?: \w+)? $", own[: hit.start()]) for hit in words.finditer(own))
+            weights[tenor] += place * any(
+                not re.search(r"(?:not|n['’]t)(?: \w+)? $", own[: hit.start()]) for hit in words.finditer(own)
+            )
     return max(weights, key=lambda tenor: weights[tenor]) if weights.total() else "calm"
 
 
@@ -59,7 +69,9 @@ def summarise(user: Any, conversation_id: int, model: ChatModel) -> None:
 def _written_by(model: ChatModel, previous: Summary | None, fresh: Sequence[Utterance]) -> str:
     turns = "\n".join(f"{one.role}: {one.open_text[:300]}" for one in fresh[-20:])
     given = f"Summary so far: {previous.text if previous else 'none'}\n\n{turns}"
-    written = model.complete(ChatRequest([ChatMessage("system", _TASK), ChatMessage("user", given)], 200, background=True))
+    written = model.complete(
+        ChatRequest([ChatMessage("system", _TASK), ChatMessage("user", given)], 200, background=True)
+    )
     return shorten(written, LONGEST, placeholder="…") if set(content_terms(written)) & set(content_terms(given)) else ""
 
 

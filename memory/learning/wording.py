@@ -27,14 +27,18 @@ _TITLE = re.compile(r"((?<!\w)['\"“‘][^'\"“”‘’]+['\"”’](?!\w))")
 def third_person(statement: str) -> str:
     """ "I live in Riga" becomes "Lives in Riga", and "My sister is vegan" becomes "Sister is vegan"."""
     text = _FILLER.sub("", _FILLER.sub("", statement)).strip()
-    if pair := re.match(rf"(?:me and (my (?:\w+ )?{BEINGS})|(my (?:\w+ )?{BEINGS}(?: \w+)?) and (?:I|me)) (.+)", text, re.I):
+    if pair := re.match(
+        rf"(?:me and (my (?:\w+ )?{BEINGS})|(my (?:\w+ )?{BEINGS}(?: \w+)?) and (?:I|me)) (.+)", text, re.I
+    ):
         company = pair[1] or pair[2]
         text = f"I {pair[3]}, with {company[0].lower()}{company[1:]}"
     if own := re.match(rf"(?:I|we) ({ADVERBS})([\w-]+)(.*)", text, re.IGNORECASE):
         text = own[1] + third_singular(own[2]) + _agreeing(own[2], own[3])
     text = re.sub(r"^(?:my|our) ", "", text, flags=re.IGNORECASE)
     text = "".join(part if _TITLE.fullmatch(part) else _in_third_person(part) for part in _TITLE.split(text))
-    text = re.sub(r"\b((?:[Nn]ame is|called|named|oes by) )([a-z]+)$", lambda name: name[1] + name[2].capitalize(), text)
+    text = re.sub(
+        r"\b((?:[Nn]ame is|called|named|oes by) )([a-z]+)$", lambda name: name[1] + name[2].capitalize(), text
+    )
     return text[:1].upper() + text[1:]
 
 

@@ -25,7 +25,9 @@ ADVERB = (
     r"|already|even|ever|quite|rather|much|so|very|both|all|once|long|seldom|almost|kinda|kind of|sorta|sort of|no longer|not)"
 )
 ADVERBS = rf"(?:{ADVERB} )*"
-AUXILIARIES = word_set("am is are was were have has had do does did will would can cannot could shall should may might must")
+AUXILIARIES = word_set(
+    "am is are was were have has had do does did will would can cannot could shall should may might must"
+)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December",
@@ -40,7 +42,7 @@ _IRREGULAR = dict(
     lost:lose made:make meant:mean met:meet outgrew:outgrow outgrown:outgrow paid:pay ran:run rode:ride said:say sang:sing sat:sit
     saw:see seen:see sent:send slept:sleep sold:sell spent:spend spoke:speak stood:stand swam:swim taught:teach thought:think
     threw:throw told:tell took:take taken:take tore:tear understood:understand woke:wake won:win wore:wear wrote:write
-    written:write been:be was:be were:be quit:quit split:split hurt:hurt put:put cut:cut set:set""".split()  # noqa: SIM905
+    written:write been:be was:be were:be quit:quit split:split hurt:hurt put:put cut:cut set:set""".split()
 )
 # Any word after "I" is a verb. This list is for the places where position does not tell: after "and", or with no subject.
 _VERBS = word_set(
@@ -87,7 +89,7 @@ def follows_i(word: str) -> bool:
 def third_singular(verb: str) -> str:
     verb = verb.lower()
     special = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
-    if verb in special or verb in AUXILIARIES or is_past(verb) or verb.endswith("ing") and len(verb) > 5:
+    if verb in special or verb in AUXILIARIES or is_past(verb) or (verb.endswith("ing") and len(verb) > 5):
         return special.get(verb, verb)
     if re.search(r"[^aeiou]y$", verb):
         return verb[:-1] + "ies"

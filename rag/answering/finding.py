@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from common.database import release_connection
+from inference.encoders import Reading
 from inference.errors import ModelError
 from rag.access import Scope
 from rag.answering import intent
@@ -12,21 +12,103 @@ from rag.answering.coverage import Coverage
 from rag.answering.excerpts import is_heading, without_overlap
 from rag.answering.results import Evidence, Excerpt, Purpose
 from rag.retrieval import Hit, Method, search
-from search.encoders import reranker
-from search.language import reranker_knows
+from search.encoders import reader, reranker
+
+logger = logging.getLogger(__name__)
 
 PASSAGES = 6
+READ_CLOSELY = 3
+MOST_SCORED = 24  # sentences
+NEAREST = 3
+
+# Logits of the reranker, then of the reader, then shares of the question's words. See docs/answers.md.
+RELEVANT, POSSIBLY_RELEVANT, FAR_BEHIND = -2.0, -7.0, 5.0
+SURE, NO_ANSWER = 3.0, -3.0
+COVERED, WELL_COVERED = 0.36, 0.75
 
 
 def find(question: str, scope: Scope, *, context: str = "", strict: bool, method: Method) -> Evidence:
+    """With `strict`, a passage on the right topic is not enough where the reader finds no answer in it."""
     query = f"{question} {context}".strip()
-    hits = search(query, scope, PASSAGES, method=method)
-    if not hits:
+    if not (hits := search(query, scope, PASSAGES, method=method)):
         return Evidence(searched=True)
+    purpose: Purpose = "explanation" if intent.wants_explanation(question) else "fact"
     coverage = Coverage(query, scope.shelves())
-    excerpts = sorted(
-        (e for g in without_overlap(h.passage for h in hits[:3]) for e in g), key=lambda e: -coverage.of(e.text)
+    covered = max(coverage.of(hit.passage.indexed_text) for hit in hits[:READ_CLOSELY])
+    best = max((hit.rerank for hit in hits if hit.rerank is not None), default=None)
+    if best is not None:
+        hits = [hit for hit in hits if hit.rerank is None or hit.rerank > best - FAR_BEHIND]
+    excerpts = _best_first(query, hits, coverage, purpose, by_model=best is not None and best > POSSIBLY_RELEVANT)
+
+    relevant = (
+        covered >= COVERED
+        if best is None
+        else best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
     )
-    best = hits[0]
-    good = best.rerank > -2 if best.rerank is not None else coverage.of(best.passage.indexed_text) > 0.35
-    return Evidence(True, "fact", excerpts if good else (), nearest=excerpts[:3])
+    key_words = ""
+    if best is not None and best > POSSIBLY_RELEVANT and not context and intent.asks_for_a_fact(question):
+        if found := _read(question, hits[:READ_CLOSELY], excerpts):
+            reading, excerpt, words = found
+            relevant = (relevant and not (strict and reading.score < NO_ANSWER)) or (
+                reading.score > SURE and covered > COVERED
+            )
+            if excerpt and reading.score > NO_ANSWER:
+                excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], words
+    near = excerpts[:NEAREST] if covered > 0 else []
+    return Evidence(True, purpose, excerpts if relevant else (), nearest=near, key_words=key_words if relevant else "")
+
+
+def _best_first(
+    query: str, hits: Sequence[Hit], coverage: Coverage, purpose: Purpose, *, by_model: bool
+) -> list[Excerpt]:
+    groups = [
+        [one for one in group if not is_heading(one)] or group for group in without_overlap(h.passage for h in hits)
+    ]
+    scores = {
+        one: 8 * coverage.of(f"{one.table_header} {one.text}") - place
+        for place, group in enumerate(groups)
+        for one in group
+    }
+    ranked = sorted(scores, key=lambda one: -scores[one])
+    if by_model and len(ranked) > 1:
+        ranked[:MOST_SCORED] = _reranked(query, ranked[:MOST_SCORED], scores)
+    if purpose == "explanation" and ranked:  # what follows a sentence usually explains it
+        sentence = ranked[0].place[1]
+        run = [one for one in ranked if one.passage_id == ranked[0].passage_id and 0 <= one.place[1] - sentence <= 3]
+        ranked = list(dict.fromkeys([*sorted(run, key=lambda one: one.place), *ranked]))
+    return ranked
+
+
+def _reranked(query: str, excerpts: list[Excerpt], scores: dict[Excerpt, float]) -> list[Excerpt]:
+    release_connection()
+    try:
+        logits = reranker().score(query, [f"{one.table_header}\n{one.text}".strip() for one in excerpts])
+    except ModelError:
+        return excerpts
+    total = {one: logit + 0.4 * scores[one] for one, logit in zip(excerpts, logits, strict=True)}
+    return sorted(excerpts, key=lambda one: -total[one])
+
+
+def _read(
+    question: str, hits: Sequence[Hit], excerpts: Sequence[Excerpt]
+) -> tuple[Reading, Excerpt | None, str] | None:
+    """The likeliest answer, the sentence that holds it, and its words. It stops at the first sure one."""
+    best: tuple[Reading, Hit] | None = None
+    release_connection()
+    for place, hit in enumerate(sorted(hits, key=lambda hit: -(hit.rerank or 0))):
+        try:
+            (reading,) = reader().read(question, [hit.passage.text])
+        except ModelError as error:
+            logger.info("Answering without the reader: %s", error)
+            return None
+        if best is None or reading.score > best[0].score + 2 * place:
+            best = reading, hit
+        if best[0].score > SURE:
+            break
+    if best is None:
+        return None
+    reading, hit = best
+    own = (one for one in excerpts if one.passage_id == hit.passage.pk)
+    holder = next((one for one in own if one.start <= reading.start + 1 < one.start + len(one.text)), None)
+    end = min(reading.end, holder.start + len(holder.text)) if holder else reading.end
+    return reading, holder, hit.passage.text[reading.start : end].strip()

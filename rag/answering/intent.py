@@ -98,6 +98,15 @@ def wants_explanation(message: str) -> bool:
     return bool(_EXPLANATION.search(_plain(message)))
 
 
+def asks_for_a_fact(message: str) -> bool:
+    """A question that a few words answer. The reader knows nothing of other kinds, such as yes or no."""
+    text = _plain(message)
+    return bool(re.search(r"\b(?:what|which|who|whom|whose|when|where|how)\b", text)) and not (
+        len(text) > LONGEST_QUERY // 2
+        or re.search(r"\b(?:explain|describe|compare|tell me about|summar\w+|i|my)\b", text)
+    )
+
+
 def points_at_document(message: str) -> bool:
     return names_a_document(message) or bool(re.search(r"\b(?:this|these|here)\b", _plain(message)))
 

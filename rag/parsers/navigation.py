@@ -5,7 +5,7 @@ import re
 from rag.parsers.office.package import Element
 
 _ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"}
-_LINK_LISTS = re.compile(r"(^|[\s_-])(nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|footer|share|social|related|pagination|catlinks|dropdown)($|[\s_-])", re.I)  # fmt: skip  # noqa: E501
+_LINK_LISTS = re.compile(r"(^|[\s_-])(nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|footer|share|social|related|pagination|catlinks|dropdown)($|[\s_-])", re.I)  # fmt: skip
 _CONTROLS = re.compile(
     r"editsection|headerlink|skip-?(link|to)|jump-link|noprint|cookie-?(banner|notice|consent)", re.I
 )

@@ -1,0 +1,40 @@
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memory.editing import MAX_TEXT
+from memory.models import Memory
+
+
+class MemoryForm(forms.Form):
+    text = forms.CharField(
+        label=_("Memory"), max_length=MAX_TEXT, widget=forms.Textarea({"rows": 2, "dir": "auto", "autofocus": True})
+    )
+    kind = forms.ChoiceField(label=_("Kind"), choices=Memory.Kind)
+    tags = forms.CharField(label=_("Tags, with commas between"), required=False)
+    expires_on = forms.DateField(
+        label=_("Use until"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    )
+    pinned = forms.BooleanField(label=_("Pinned"), required=False, help_text=_("Given to every reply."))
+    local_only = forms.BooleanField(label=_("Local only"), required=False, help_text=_("Never sent to a remote model."))
+
+    def __init__(self, data: Any, memory: Memory) -> None:
+        self.memory = memory
+        initial = {name: getattr(memory, name) for name in ("text", "kind", "pinned", "local_only")}
+        initial["tags"] = ", ".join(memory.tags)
+        initial["expires_on"] = memory.expires_at and timezone.localdate(memory.expires_at)
+        super().__init__(data, initial=initial, auto_id=f"memory-{memory.pk}-%s")
+
+    def details(self) -> dict[str, Any]:
+        """All but the text, as `update_memory` takes them."""
+        given = self.cleaned_data
+        details = {name: given[name] for name in ("kind", "pinned", "local_only")} | {"tags": given["tags"].split(",")}
+        if "expires_on" in self.changed_data:
+            day = given["expires_on"]
+            details["expires_at"] = day and timezone.make_aware(
+                datetime.combine(min(day, day.replace(9000, 1, 1)), time.max)
+            )
+        return details

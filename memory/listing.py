@@ -1,0 +1,39 @@
+"""Reading memories for the pages."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Prefetch, Q, QuerySet
+
+from memory.models import Memory
+from search.terms import terms
+
+TABS = {
+    "active": Q(status=Memory.Status.ACTIVE),
+    "pending": Q(status=Memory.Status.PENDING),
+    "history": Q(status__in=[Memory.Status.SUPERSEDED, Memory.Status.EXPIRED]),
+}
+
+
+def learned_from(user: Any, message_ids: Sequence[int]) -> dict[int, list[Memory]]:
+    learned = defaultdict(list)
+    current = Memory.objects.filter(TABS["active"] | TABS["pending"], user=user, message_id__in=message_ids)
+    for memory in current.light().order_by("pk"):
+        learned[memory.message_id or 0].append(memory)
+    return learned
+
+
+def listed(user: Any, tab: str, *, words: str = "", tag: str = "") -> QuerySet[Memory]:
+    memories = Memory.objects.filter(TABS[tab], user=user).light()
+    for word in words.split()[:10]:
+        stems = Q(terms__contains=terms(word)) if terms(word) else Q()
+        memories = memories.filter(Q(text__icontains=word) | Q(tags__contains=[word]) | Q(agent__iexact=word) | stems)
+    if tag:
+        memories = memories.filter(tags__contains=[tag])
+    replaced = Prefetch("replaced", Memory.objects.light())
+    return memories.prefetch_related(replaced).order_by("-pinned", "kind", "-pk")
+
+
+def counts(user: Any) -> dict[str, int]:
+    return Memory.objects.filter(user=user).aggregate(**{tab: Count("pk", filter=which) for tab, which in TABS.items()})

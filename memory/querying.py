@@ -1,0 +1,57 @@
+"""A text to search a user's memory with. It is embedded once at most, and does without an encoder that is away."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Case, F, FloatField, When
+from pgvector import HalfVector
+from pgvector.django import MaxInnerProduct
+
+from common.database import release_connection
+from inference.errors import ModelError
+from memory.screening import fit_to_leave
+from search.encoders import embedder, reranker
+from search.language import reranker_knows
+
+logger = logging.getLogger(__name__)
+
+LONGEST = 600
+
+
+class Query:
+    def __init__(self, user_id: int, text: str) -> None:
+        self.user_id = user_id
+        self.text = text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} {text[-LONGEST // 2 :]}"
+
+    @cached_property
+    def _embedded(self) -> tuple[str, HalfVector] | None:
+        try:
+            model = embedder()
+            text = fit_to_leave(self.user_id, self.text) if model.remote else self.text
+            release_connection()
+            return (model.name, HalfVector(model.embed([text], "query")[0])) if text.strip() else None
+        except ModelError as error:
+            logger.warning("Recalling by keyword alone: %s", error)
+            return None
+
+    def closeness(self) -> Any:
+        """An expression for a row's cosine to the query: null where its vector is missing or another embedder's."""
+        if not self._embedded:
+            return None
+        name, vector = self._embedded
+        return Case(When(embedder=name, then=-1.0 * MaxInnerProduct("vector", vector)), output_field=FloatField())
+
+    def closest_first(self) -> Any:
+        return F("closeness").desc(nulls_last=True) if self._embedded else F("pk").desc()
+
+    def rerank(self, texts: Sequence[str]) -> list[float] | None:
+        if not texts or not reranker_knows(self.text):
+            return None
+        release_connection()
+        try:
+            return reranker().score(self.text, texts)
+        except ModelError as error:
+            logger.warning("Recalling without the reranker: %s", error)
+            return None
