@@ -11,6 +11,8 @@ USAGE = """\
 companion up            Run Companion until Ctrl-C.
 companion link          Print the address to open.
 companion adduser NAME  Make an account (--admin, --token).
+companion sync FOLDER   Keep a collection in step with a folder (--collection NAME, --watch).
+companion eval FILE     Measure answers on your own questions.
 companion serve ROLE    Run a single process, under a supervisor of your own.
 companion help          List every command, Django's included.
 

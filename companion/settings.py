@@ -115,6 +115,12 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "companion.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
+    "library-upkeep": {"task": "rag.tasks.keep_up", "schedule": 20, "options": {"expires": 20, "queue": "ingest"}},
+    "stale-memory-vectors": {
+        "task": "memory.tasks.find_stale_vectors",
+        "schedule": 120,
+        "options": {"queue": "distill"},
+    },
     "temporary-chats": {"task": "companion.chat.tasks.delete_old_temporary_chats", "schedule": 600},
 }
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.contrib.auth import get_user_model
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector import HalfVector
 
 from common.database import release_connection
-from common.jobs import JobPostponed
+from common.jobs import UNFINISHED, JobPostponed
 from common.leases import Lease
 from inference.encoders import Embedder
 from inference.errors import ModelError
@@ -49,6 +50,16 @@ def index_at_once(user_id: int, rows: QuerySet[Any]) -> None:
         _index(user_id, rows, background=False)
         return
     request_indexing(user_id)
+
+
+def find_stale_vectors() -> None:
+    """After a change of embedder, have each user's vectors made again. Raises ModelError."""
+    name = embedder().name
+    for model in (Memory, Utterance):
+        stale = model.objects.filter(made_by_another(name), user=OuterRef("pk")).exclude(embedder="")
+        for user_id in get_user_model().objects.filter(Exists(stale)).values_list("pk", flat=True):
+            if not Indexing.objects.filter(user_id=user_id, status__in=UNFINISHED).exists():
+                request_indexing(user_id)
 
 
 def made_by_another(name: str) -> Q:

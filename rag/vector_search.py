@@ -43,5 +43,27 @@ def nearest(
         return {passage_id: -distance for passage_id, distance in cursor.fetchall()}
 
 
+def build_index(space: VectorSpace) -> None:
+    """Without blocking writers, and so outside any transaction. Does nothing if it is there or being built."""
+    name = f"passage_vectors_{space.pk:d}"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT (SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)), "
+            "EXISTS (SELECT FROM pg_stat_progress_create_index WHERE relid = 'rag_passage'::regclass)",
+            [name],
+        )
+        if any(cursor.fetchone()) or space.dimensions > MOST_INDEXED_DIMENSIONS:
+            return
+        cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # left by a build that was cut off
+        cursor.execute("SET maintenance_work_mem = '1GB'")
+        try:
+            cursor.execute(
+                f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {name} ON rag_passage "
+                f"USING hnsw ({_indexed(space)} halfvec_ip_ops) WHERE space_id = {space.pk:d}"
+            )
+        finally:
+            cursor.execute("RESET maintenance_work_mem")
+
+
 def _indexed(space: VectorSpace) -> str:
     return f"(embedding::halfvec({space.dimensions:d}))"

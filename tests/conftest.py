@@ -118,3 +118,54 @@ def work_off():
                 current_app.tasks[task].run(job_id)
 
     return run
+
+
+@pytest.fixture
+def shelve(db, work_off):
+    """shelve({name: text or bytes}) reads the files into a collection, and returns their documents by name."""
+    from django.core.files.base import ContentFile
+
+    from rag.documents import add_document
+    from rag.models import Collection
+
+    def documents_of(files, collection="Shelf"):
+        shelf, _ = Collection.objects.get_or_create(name=collection)
+        content = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
+        added = {name: add_document(shelf, name, ContentFile(data)) for name, data in content.items()}
+        work_off()
+        for document in added.values():
+            document.refresh_from_db()
+        return added
+
+    return documents_of
+
+
+@pytest.fixture
+def ask(db, owner, work_off):
+    """ask(text) sends it in a new conversation, or a given one, lets the workers finish, and returns the reply."""
+    from companion.chat.conversations import start_conversation
+    from companion.chat.models import Reply
+    from companion.chat.sending import send
+
+    def reply_to(text, conversation=None, *, user=owner, files=(), **options):
+        reply = send(conversation or start_conversation(user, **options), text, files=files)
+        work_off()
+        return Reply.objects.select_related("message", "conversation").get(pk=reply.pk)
+
+    return reply_to
+
+
+@pytest.fixture
+def tables_holding(db):
+    """tables_holding(word) names every table in which any column holds it."""
+    from django.db import connection
+
+    def search(word):
+        with connection.cursor() as cursor:
+            found = []
+            for table in connection.introspection.table_names():
+                cursor.execute(f'SELECT 1 FROM "{table}" AS row WHERE row::text ILIKE %s LIMIT 1', [f"%{word}%"])
+                found += [table] * cursor.rowcount
+        return found
+
+    return search

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from django.utils import timezone
@@ -19,6 +19,7 @@ from companion.chat.models import Conversation, Reply
 from companion.chat.outcome import Outcome, save_outcome
 from inference.chat import Cancellation, ChatModel
 from inference.errors import ModelError
+from memory.cautions import caution
 from memory.commands import obey
 from memory.recall import recall
 from rag.access import Scope
@@ -98,7 +99,9 @@ class Turn:
             cancellation=self.cancellation,
         ):
             if isinstance(piece, Answer):
-                return Outcome.of(piece, memories=memories, model=model.name)
+                if warning := caution(piece.content, memories):
+                    self.draft.add(warning)
+                return Outcome.of(replace(piece, content=piece.content + warning), memories=memories, model=model.name)
             self.draft.add(piece)
         raise JobFailed(_("The model ended without an answer."))
 

@@ -34,12 +34,12 @@ _NEW_SUBJECT = pattern(
 )
 REQUEST = pattern(
     r"(?:please|pls|plz|can|could|would|should|what|whats|how|why|which|any|anything|is (?:it|there|that)|are (?:there|you)|do (?:you|u|i)"
-    r"|tell|give|help|explain|show|suggest|recommend|remember|forget|call me|don['’]?t (?:use|give|forget)|let['’]?s|thanks|thank you|wish me"
+    r"|tell|give|help|explain|show|suggest|recommend|remember|forget|call me|don['’]?t (?:use|give|forget)|let['’]?s|thanks|thank you|(?:nice|good|pleased) to meet|wish me"
     r"|(?:keep|make|use|bear) (?:it|that|this|things|your|answers|in mind)|no need|where (?:can|should|do)|lol|haha)\b"
 )
 _POSSESSED = pattern(rf"{_OPENERS}(?:my|our|the) ((?:[\w'’-]+ ){{1,5}})")
 _BINDS_NEXT = pattern(
-    r"\b(?:that|if|when|whenever|whether|where|what|how|why|think|guess|know|say|said|says|thinks|like|than|until|before|after|once|unless"
+    r"\b(?:that|if|when|whenever|whether|where|what|how|why|think|guess|know|say|said|says|saying|stating|claiming|thinks|like|than|until|before|after|once|unless"
     r"|thing|things|one|all|much|which|who|do|did|mean|reali[sz]ed?|remember|forget|note|you|sure|time|now|means|hope|wish|mention\w*)$"
 )
 _BACK_REFERENCE = pattern(r"\b(?:it|them|him|her|there|that|one)\W*$")

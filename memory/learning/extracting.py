@@ -92,9 +92,8 @@ class Extraction:
         words = _ON_AUTHORITY.sub("", clause.words)
         if self._last_mentioned and (pronoun := _PRONOUN.match(words)):
             words = "my " + self._last_mentioned + ("'s" if pronoun[1] else "") + words[pronoun.end() :]
-        said = statement(replace(clause, words=words), self._subject)
-        if not said and question and not clause.asked and HIDDEN not in words:
-            said = answered(question, words)
+        said = answered(question, words) if question and not clause.asked and HIDDEN not in words else ""
+        said = said or statement(replace(clause, words=words), self._subject)
         if subject := re.match(rf"I\b|we\b|my (?:\w+ )??{BEINGS}\b(?: (?-i:[A-Z])\w+)?", said, re.IGNORECASE):
             self._subject = subject[0]
         elif not clause.shares_subject:

@@ -19,7 +19,7 @@ _SLOTS = {
     "name": r"^(?:name is|goes by|is (?:called|named)|nickname is) (.+)",
     "home": r"(?:\b(?:live[sd]?|living|resides?|based|settled) (?:\w+ly |now |back )?(?:in|near|at|on)|^(?:has |is now )?(?:\w+ly )?"
     r"(?:moved|relocated|emigrated)(?: \w+)?(?: from .+?)? to|^(?:new )?(?:home|address) is(?: now)?(?: in| at)?"
-    r"|\b(?:wohne|lebe|habite|vivo|abito|moro|woon|bor|mieszkam|живу)(?: \w+)? (?:in|à|a|en|em|i|w|в)|住在) ?(.+)",
+    r"|\b(?:wohne|lebe|habite|vivo|abito|moro|woon|bor|mieszkam|живу)(?: \w+)? (?:in|à|a|en|em|i|w|в)|住在) ?(?:an? [\w -]+? in )?+(?!an? |their |the (?:country|city|suburbs))(\S.*)",
     "employer": r"(?:\b(?:works?|working|job|position|role|started|employed|hired)(?: now| as [\w -]+?)? (?:at|for|with|by)(?= (?-i:[A-Z])| an? | the )"
     r"|\bworks? at|^(?:has )?joined(?= (?-i:[A-Z]))|^employer is) (.+)",
     "occupation": rf"(?:\b(?:works?|working|job|retrained|promoted) (?:now )?(?:as|to)|^(?:is|became|has become)(?: now)?(?= an? (?:[\w-]+ ){{0,2}}{_JOB})) (.+)",

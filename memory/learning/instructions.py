@@ -41,6 +41,7 @@ def instruction(words: str, *, for_good: bool = False) -> str:
         return ""
     for_good = for_good or bool(_FOR_GOOD.search(words) or _HABIT.search(words))
     order = _POLITE.sub("", _FOR_GOOD.sub("", words).strip())
+    order = re.sub(r"^(?:did|would) not ", "do not ", order)
     order = re.sub(r",? \b(?:please|thanks|ok|okay)\b", "", order, flags=re.IGNORECASE).strip(" ,")
     condition = re.match(
         r"(?:when(?:ever)?|if) (?:you|I ask|I make|I get|I am wrong|explaining|giving)\b[^,]*, (?:please )?(.+)",

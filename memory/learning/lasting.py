@@ -14,7 +14,7 @@ _PREDICATE = pattern(
 )
 _OF_THE_MIND = pattern(
     r"(?:think|thought|guess|suppos|wonder|imagin|mean|meant|see|agree|disagree|underst(?:an|oo)d|know|knew|hop|bet"
-    r"|doubt|assum|believe(?! in)|appreciat|thank|apologi[sz]|ask|say|said|hear|heard|reckon|expect(?!ing an? )|forg[eo]t"
+    r"|doubt|assum|believe(?! in)|appreciat(?!e (?:the \w+ of |[^,]*?(?-i:[A-Z])|(?:an? )?good ))|thank|apologi[sz]|ask|say|said|hear|heard|reckon|expect(?!ing an? )|forg[eo]t"
     r"|remember|recall|notic|reali[sz]|suspect|gather|wish|promis|consider|figur|swear|admit|mention|ponder|kid|jok"
     r"|get(?:ting)?(?= (?:it|that|the|what|why|how|an? error|this|confused|lost))|(?:read|learn|learnt|found|saw)"
     r"(?:ed|ing)?(?= (?:that|somewhere|out|an? (?:article|lot|post|video)|about|so much|something))|look(?:ing)?(?= for)"
@@ -47,7 +47,7 @@ _OF_THE_TASK = pattern(
     r"|reasoning|approach|concern|curiosity|minutes?|moment|second|time|day|morning|conversation|chat|discussion)\b(?! (?:job|shift|care))"
 )
 _POINTING = pattern(
-    r"(?:\w+ ){1,3}?(?:(?:it|that|this|these|those|them|him|his|her|their|its|such|the same|the (?:way|idea|sound|thought"
+    r"(?:\w+ )(?:(?:\w+ing|be|about|to|into|with|by|of|in|on|at|for|really|all) ){0,3}(?:(?:our (?:\w+ )?(?:chat|conversation|discussion|talk)|it|that|this|these|those|them|him|his|her|their|its|such|the same|the (?:way|idea|sound|thought"
     r"|answer|example|analogy|explanation|first|second|last))\b)"
 )
 _LIFE_EVENT = pattern(
@@ -87,7 +87,9 @@ def is_lasting(statement: str) -> bool:
         return _is_lasting_of_theirs(owned[1])
     if not (parts := _PREDICATE.match(statement)):
         return not re.match(r"(?:it|that|this|these|those|they|which|his|her|their)\b", statement, re.IGNORECASE)
-    if statement.lower().startswith("we ") and re.search(r"\b(?:should|can|could|need|must|all|might)\b", statement):
+    if statement.lower().startswith("we ") and re.search(
+        r"\b(?:should|can|could|need|must|all|might|times|world|era|society)\b", statement
+    ):
         return False  # people in general
     return _is_lasting_of_oneself(set(parts["helpers"].lower().split()), parts["rest"])
 

@@ -90,8 +90,11 @@ def _replaces(proposal: Proposal, new: Gist, memory: Memory, old: Gist, source: 
         return bool(gone) and old.relation == "have" and set(terms(new.whose)) <= old.words
     if (new.denied or new.ended) != (old.denied or old.ended):
         return _contradicts(proposal, new, memory, old)
-    if new.denied or new.ended:
-        return False
+    if new.denied or new.ended:  # only the end of a dislike undoes another denial
+        relents = new.ended and re.search(
+            r"\b(?:used to|no longer) (?:\w+ly )?(?:not|dislike|hate|avoid)", proposal.text, re.I
+        )
+        return bool(relents) and old.denied and bool(new.particulars & old.particulars)
     if new.slot and new.slot == old.slot:
         several = new.whose and new.slot.endswith(":name") and not proposal.corrects  # two sisters
         return not (new.value <= old.value or several or (proposal.adds and not proposal.corrects))

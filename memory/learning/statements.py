@@ -11,7 +11,7 @@ from memory.learning.words import ADVERBS, BEINGS, is_past, is_verb, pattern
 _SUBJECT = pattern(rf"\b(?:(?:me and my (?:\w+ )?{BEINGS})|I|we|my|our)\b")
 _NOT_ASSERTED = pattern(
     r"\b(?:if|unless|whether|what|which|who|why|how|where|wish|hope|maybe|perhaps|in case|whenever|when|until|once|before|after|should|could|would"
-    r"|can|do|does|did|am|are|is|was|will|have|says?|said|thinks?|thought|claims?|believes?|assumes?|told|tells?|like|not|never|wrote)\b"
+    r"|can|do|does|did|am|are|is|was|will|have|says?|said|saying|stating|claiming|thinks?|thought|claims?|believes?|assumes?|told|tells?|like|not|never|wrote)\b"
 )
 _TRANSPARENT = pattern(
     rf"^.*?\b(?:(?:I|we) {ADVERBS}(?:(?:have|am|was|must|should|will|can|do|have to|wanted to|want to|forgot to|have been) {ADVERBS})?"
@@ -22,6 +22,9 @@ _TRANSPARENT = pattern(
 )
 _STANDING_AS = pattern(
     r"^(?:\w+,? )?(?:speaking )?(?:as|being) (an? (?!result|rule|matter|side|follow|reminder|start|first step|test|joke|quick|general|example|aside|bonus)[\w -]+?|someone who .+?|(?<=being )\w+)(?=$| I\b| wh| how)"
+)
+_PEOPLE = pattern(
+    r"..(?:ish|ese|ican|ian|ist|ic)$|^(?:French|Dutch|German|Greek|Swiss|Thai|Welsh|Czech|Muslim|Hindu|Sikh|Black|White|Okay|Fine|Good|Back|Vegan|\w+(?:ani|aqi|eli|shi|ean|yan))$"
 )
 _BARE_PRESENT = pattern(
     rf"{ADVERBS}(?:love|hate|adore|prefer|live|work (?:at|as|in|for|from|nights)|study at|own|speak \w+ (?:and|fluently|at)|am|have an?|cannot (?:stand|eat|have)|do not (?:really )?(?:like|eat meat|drink|own|live))\b"
@@ -41,6 +44,10 @@ def statement(clause: Clause, subject: str) -> str:
         return f"{subject} {words}" if subject else ""
     if role := _STANDING_AS.match(words):
         return f"I am {role[1]}"
+    if re.search(r"\bmy (?:\w+ )?favou?rite\b", words):
+        words = re.sub(r"^I (?:think|guess|would say|must say|have to say),? (?:that )?", "", words)
+    if (name := re.fullmatch(r"(?:\w+,? )?I am ([A-Z][a-z]+)", words)) and not _PEOPLE.search(name[1]):
+        return f"my name is {name[1]}"
     asked = clause.asked
     while (frame := _TRANSPARENT.match(words)) and not re.search(r"\b(?:if|not think|never)\b", frame[0], re.I):
         asked = (
@@ -54,7 +61,9 @@ def statement(clause: Clause, subject: str) -> str:
 
 def _readings(words: str) -> Iterator[str]:
     if named := re.match(
-        r"(?:.*?\b(?:you can|please|just|everyone|friends|people) )?(?:calls? me|(?:the )?name is) (.+)", words, re.I
+        r"(?:.*?\b(?:you can|please|just|everyone|friends|people|actually|oh|ok|so|hi|hey|hello|btw|on),? )?(?:calls? me|(?:the )?name is) (.+)",
+        words,
+        re.I,
     ):
         yield f"I go by {named[1]}" if "name is" not in named[0].lower() else f"my name is {named[1]}"
     subject = _SUBJECT.search(words)
@@ -68,7 +77,9 @@ def _readings(words: str) -> Iterator[str]:
         yield words[subject.start() :] + (f" {when[0][0].lower()}{when[0][1:]}" if when else "")
     yield _with_subject_restored(words)
     if subject and not re.match(
-        r"(?:\w+,? )?(?:if|what|which|who|why|how|when|can|could|is|are|do|does|would|should)\b", words, re.I
+        r"(?:\w+, |(?:so|and|but|ok|well) )?(?:if|what|which|who|why|how|when|can|could|is|are|do|does|would|should)\b",
+        words,
+        re.I,
     ):
         if re.search(r"\b(?:is|are|has been|have been|become|remains) (?:\w+ ){0,3}my\b", words) and not REQUEST.match(
             words

@@ -145,7 +145,30 @@ def test_a_fact_stays_about_its_person():
     ]
 
 
-WORDS = ["I", "my", "am", "have", "and", "live in", "sister", "not", "used to", "tomorrow", "Oslo", ",", ".", "?", ":", '"', "it", "[…]", "\n", "a", "love", "31 May"]
+WORDS = [
+    "I",
+    "my",
+    "am",
+    "have",
+    "and",
+    "live in",
+    "sister",
+    "not",
+    "used to",
+    "tomorrow",
+    "Oslo",
+    ",",
+    ".",
+    "?",
+    ":",
+    '"',
+    "it",
+    "[…]",
+    "\n",
+    "a",
+    "love",
+    "31 May",
+]
 
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=14).map(" ".join))

@@ -72,7 +72,13 @@ def test_facts_that_can_both_be_true_both_stay(say, known, first, then):
 
 
 def test_five_repeats_and_a_replay_give_one_memory(owner, say, known, work_off):
-    said = ["I love climbing.", "I really love climbing!", "I enjoy climbing", "Like I said, I love climbing.", "i'm into climbing"]
+    said = [
+        "I love climbing.",
+        "I really love climbing!",
+        "I enjoy climbing",
+        "Like I said, I love climbing.",
+        "i'm into climbing",
+    ]
     for conversation in [say(text) for text in said]:
         request_distillation(owner, conversation.pk, whole=True)
     work_off()
@@ -118,7 +124,9 @@ def test_private_matters_wait_but_allergies_do_not(say, known):
 
 def test_a_strong_model_may_reword_but_not_invent(say, known, model):
     model.remote = True
-    model.structured = '{"facts": [{"sentence": 1, "fact": "I love pottery"}, {"sentence": 1, "fact": "I live in Delft"}]}'
+    model.structured = (
+        '{"facts": [{"sentence": 1, "fact": "I love pottery"}, {"sentence": 1, "fact": "I live in Delft"}]}'
+    )
     say("Nothing gives me joy quite as pottery does.")
     assert known() == ["Loves pottery"]
 

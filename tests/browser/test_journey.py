@@ -1,0 +1,48 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import ask_anew, send
+from tests.documents import make_pdf
+
+pytestmark = pytest.mark.browser
+
+
+def test_the_main_job(page, site):
+    page.get_by_role("link", name="Library", exact=True).click()
+    page.get_by_role("button", name="New collection").click()
+    page.fill("dialog [name=name]", "Harbour")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/collections/**")
+    pdf = make_pdf(["Welcome aboard.", "The ferry to the island leaves at noon."])
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": "guide.pdf", "mimeType": "application/pdf", "buffer": pdf}
+    )
+    expect(page.get_by_text("2 pages")).to_be_visible()
+
+    reply = ask_anew(page, "When does the ferry leave?")
+    reply.locator("button.marker").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("leaves at noon.guide.pdf, page 2")
+    reply.locator("button.marker").click()
+    expect(page.locator("#panel img")).to_be_visible()
+    expect(page.locator("#panel rect").first).to_be_visible()
+    expect(page.locator("#viewer-number")).to_have_value("2")
+
+    send(page, "By the way, I live in Bilbao.")
+    expect(page.get_by_text("Remembered: Lives in Bilbao")).to_be_visible()
+    assert site.stop() == 0
+    site.start()
+    expect(ask_anew(page, "Which city do I live in?")).to_contain_text("Bilbao")
+
+    page.goto("/memories/")
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Memory", exact=True).last.fill("Lives in Vigo")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".memory")).to_contain_text("Lives in Vigo")
+    expect(ask_anew(page, "Which city do I live in?")).to_contain_text("Vigo")
+
+    page.goto("/memories/")
+    page.get_by_role("button", name="Forget", exact=True).click()
+    page.locator("dialog").get_by_role("button", name="Forget").click()
+    expect(page.get_by_text("Nothing yet")).to_be_visible()
+    expect(ask_anew(page, "Which city do I live in?")).to_contain_text("haven’t told me")
+    expect(ask_anew(page, "Who painted Guernica?")).to_contain_text("Your documents don’t say")

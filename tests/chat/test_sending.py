@@ -1,0 +1,104 @@
+import pytest
+from django.core.files.base import ContentFile
+
+from common.errors import Refused
+from companion.chat import sending
+from companion.chat.conversations import delete_conversation, start_conversation
+from companion.chat.models import Message, Reply
+from inference.errors import ModelError
+from rag.models import Document
+
+pytestmark = pytest.mark.django_db
+
+
+def shown(conversation):
+    return list(conversation.messages.filter(shown=True).order_by("pk").values_list("content", flat=True))
+
+
+def test_a_turn_makes_one_model_call_and_sees_the_turns_before(ask, model):
+    model.reply = "Seven."
+    first = ask("Pick a number")
+    ask("Double it", first.conversation)
+    assert [m.content for m in model.requests[-1].messages][1:] == ["Pick a number", "Seven.", "Double it"]
+    assert len(model.requests) == 2 and first.conversation.title == "Pick a number"
+
+
+def test_a_resend_is_harmless(owner):
+    conversation = start_conversation(owner)
+    assert sending.send(conversation, "Hi", client_id="a") == sending.send(conversation, "Hi", client_id="a")
+    assert conversation.messages.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(" \x00", "empty"), ("x" * 100_001, "100,000"), ("word " * 9000, "Shorten")]
+)
+def test_a_bad_message_is_refused_with_its_cause(owner, text, cause):
+    with pytest.raises(Refused, match=cause):
+        sending.send(start_conversation(owner), text)
+    assert not Message.objects.exists()
+
+
+def test_nul_and_broken_surrogates_are_cleaned_from_messages_and_model_output(ask, model):
+    model.reply = ["a\x00b", "\ud800c"]
+    assert shown(ask("x\x00y\udfff").conversation) == ["xy", "abc"]
+
+
+def test_a_failure_keeps_the_partial_reply_and_offers_retry(ask, model, owner, signed_in):
+    model.reply = ["Half a", ModelError("The line dropped.", permanent=True)]
+    reply = ask("Go")
+    assert (reply.status, reply.message.content) == ("failed", "Half a")
+    page = signed_in(owner).get(reply.conversation.get_absolute_url()).text
+    assert "The line dropped." in page and "Retry" in page
+
+
+def test_stop_keeps_what_was_written(owner, work_off, model):
+    reply = sending.send(conversation := start_conversation(owner), "Go")
+    Reply.objects.filter(pk=reply.pk).update(draft="So far")
+    sending.stop(conversation)
+    work_off()
+    assert shown(conversation) == ["Go", "So far"] and not model.requests
+
+
+def test_versions_can_be_moved_between_and_an_abandoned_one_teaches_nothing(ask, owner, work_off):
+    conversation = ask("I live in Lyon.").conversation
+    original = conversation.messages.earliest("pk")
+    sending.edit(original, "I play the oboe.")
+    work_off()
+    assert [m.text for m in owner.memories.all()] == ["Plays the oboe"]
+    sending.switch_version(original)
+    work_off()
+    assert shown(conversation) == ["I live in Lyon.", "All right."]
+    assert [m.text for m in owner.memories.all()] == ["Lives in Lyon"]
+
+
+def test_regenerating_hides_the_old_reply_from_the_model(ask, model, work_off):
+    model.reply = "Old."
+    reply = ask("Go")
+    model.reply = "New."
+    sending.regenerate(reply.message)
+    work_off()
+    assert shown(reply.conversation) == ["Go", "New."] and "Old." not in model.prompts[-1]
+
+
+def test_a_short_attachment_goes_whole_and_only_to_its_owner(ask, model, admin, signed_in):
+    lines = [f"Clause {number} concerns topic{number}." for number in range(12)]
+    reply = ask("Is anything odd in this file?", files=[ContentFile("\n\n".join(lines).encode(), "lease.txt")])
+    assert all(line in model.prompts[-1] for line in lines)
+    assert signed_in(admin).get(f"/library/documents/{Document.objects.get().pk}/download/").status_code == 404
+    delete_conversation(reply.conversation, forget_learned=False)
+    assert not Document.objects.exists()
+
+
+def test_the_system_message_and_latest_turns_fit_whatever_memory_holds(ask, owner, model):
+    from inference.chat import estimate_tokens
+    from memory.editing import add_memory
+
+    for number in range(60):
+        add_memory(owner, f"Keeps notebook {number} " + "very " * 30, pinned=True)
+    model.reply = "words " * 150
+    conversation = start_conversation(owner)
+    for number in range(14):
+        ask(f"Question {number} about notebooks?", conversation)
+    messages = model.requests[-1].messages
+    assert messages[0].role == "system" and "Question 12" in model.prompts[-1]
+    assert estimate_tokens(model.prompts[-1]) + model.requests[-1].max_tokens <= model.context_tokens

@@ -1,0 +1,53 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from common import jobs
+from memory.models import Indexing
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def job(owner):
+    return Indexing.objects.create(user=owner)
+
+
+def state(job):
+    job.refresh_from_db()
+    return job.status, job.attempts
+
+
+def finish(job, lease):
+    with lease.finishing():
+        pass
+
+
+def test_a_repeated_wake_up_does_the_work_once(job):
+    runs = []
+    for _ in range(2):
+        jobs.run(Indexing, job.pk, lambda *both: (runs.append(1), finish(*both)))
+    assert runs == [1] and state(job) == ("ready", 1)
+
+
+def test_a_crash_is_tried_three_times_and_a_postponement_is_not_counted(job):
+    def postpone(*_):
+        raise jobs.JobPostponed
+
+    jobs.run(Indexing, job.pk, postpone)
+    assert state(job) == ("queued", 0)
+    for _ in range(5):
+        jobs.run(Indexing, job.pk, lambda *_: 1 / 0)
+    assert state(job) == ("failed", 3)
+
+
+def test_a_run_that_was_overtaken_saves_nothing(job):
+    jobs.run(Indexing, job.pk, lambda found, lease: (jobs.requeue(found), finish(found, lease)))
+    assert state(job) == ("queued", 0)
+
+
+def test_the_sweep_takes_a_job_back_from_a_quiet_worker(job):
+    Indexing.objects.update(status="processing", attempts=1, heartbeat_at=timezone.now() - timedelta(minutes=5))
+    jobs.sweep()
+    assert state(job) == ("queued", 1)
