@@ -16,7 +16,7 @@ PAGE_SIZE = 200
 
 Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
 Id = Annotated[int, Field(ge=0, lt=2**63)]
-After = Annotated[int | None, Query(ge=0, lt=2**63, description="Taken from `next`.")]  # type: ignore[operator]
+After = Annotated[int | None, Query(ge=0, lt=2**63, description="Taken from `next`.")]
 
 
 class Results(Schema, Generic[T]):

@@ -67,7 +67,8 @@ class OpenAIChat:
 
     def _reply(self, request: ChatRequest, *, streamed: bool) -> Generator[Event, None, None]:
         splitter = ThinkingSplitter()
-        reason, usage = None, {}
+        reason = None
+        usage: dict[str, int] = {}
         chunks = self._chunks(request, streamed)
         try:
             for chunk in chunks:

@@ -95,7 +95,10 @@ def list_memories(
 
 @router.post("/memories", response={201: MemoryOut})
 def add_memory(request: UserRequest, body: NewMemory) -> Status[Memory]:
-    given = body.dict() | {"agent": body.agent or agent_of(request), "tags": required_tags(request, body.tags)}
+    given: dict[str, Any] = body.dict() | {
+        "agent": body.agent or agent_of(request),
+        "tags": required_tags(request, body.tags),
+    }
     return Status(201, editing.add_memory(request.user, **given))
 
 

@@ -55,7 +55,7 @@ def add_memory(
         same = Memory.objects.filter(user=user, terms__contains=terms(text), text=text).active().light().first()
         if same:
             Memory.objects.filter(pk=same.pk).update(repeats=F("repeats") + 1, last_said_at=timezone.now())
-            flags = {"pinned": pinned or same.pinned, "local_only": local_only or same.local_only}
+            flags: dict[str, Any] = {"pinned": pinned or same.pinned, "local_only": local_only or same.local_only}
             return update_memory(user, same.pk, tags=[*same.tags, *tags], **flags)
         memory = Memory.objects.create(
             user=user,

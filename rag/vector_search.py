@@ -1,5 +1,7 @@
 """Nearest passages by meaning: exactly among few, and through an HNSW index among many."""
 
+from typing import Any
+
 import numpy as np
 from django.db import connection, transaction
 from numpy.typing import NDArray
@@ -22,7 +24,7 @@ def nearest(
     select = f"SELECT id, {distance} AS distance FROM rag_passage WHERE space_id = {space.pk:d}"
     # PostgreSQL uses the index only when the order is the bare distance.
     order = f"({distance}) + 0" if exact else "distance"
-    arguments = {
+    arguments: dict[str, Any] = {
         "vector": HalfVector(vector).to_text(),
         "collections": shelves.collection_ids,
         "attachments": shelves.attachment_ids,

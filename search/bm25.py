@@ -1,7 +1,7 @@
 """Okapi BM25 over packed keywords."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Keywords:
 
 
 def score(
-    terms: Sequence[QueryTerm], postings: Sequence[Postings], lengths: NDArray[np.floating], total: int
+    terms: Sequence[QueryTerm], postings: Sequence[Postings], lengths: NDArray[Any], total: int
 ) -> NDArray[np.float32]:
     """A score for each place in `lengths`. Only `total` of the places hold a text, and the others have length 0."""
     scores = np.zeros(len(lengths), np.float32)

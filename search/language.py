@@ -25,7 +25,7 @@ def language_of(text: str) -> str:
     for word, count in Counter(found).items():
         if (script_of(word) == "Latin") == is_latin:
             # A lone letter may as well be a variable or an initial.
-            votes.update(dict.fromkeys(_USED_IN.get(word, ()), min(count, 3) if len(word) > 1 else 0.5))  # type: ignore[arg-type]
+            votes.update(dict.fromkeys(_USED_IN.get(word, ()), min(count, 3) if len(word) > 1 else 0.5))
     best, most = max(votes.items(), key=lambda vote: vote[1], default=(UNKNOWN, 0))
     if not is_latin:
         return best

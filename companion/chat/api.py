@@ -32,7 +32,11 @@ def list_conversations(request: UserRequest, after: After = None) -> dict[str, A
 @router.post("/conversations", response={201: schemas.WholeConversation})
 def add_conversation(request: UserRequest, body: schemas.NewConversation) -> Status[Any]:
     """With `messages` it imports a transcript, which is searchable at once and distilled only on request."""
-    options = {"collection_ids": body.collections, "sources_only": body.sources_only, "temporary": body.temporary}
+    options: dict[str, Any] = {
+        "collection_ids": body.collections,
+        "sources_only": body.sources_only,
+        "temporary": body.temporary,
+    }
     if body.messages:
         conversation = conversations.import_transcript(request.user, list(map(_unsaved, body.messages)), **options)
     else:

@@ -38,7 +38,9 @@ class ConversationConsumer(PageConsumer):
         entries = thread.entries(conversation, after=start)
         self._unfinished = {entry.message.pk for entry in entries if entry.reply and entry.reply.unfinished}
         with timezone.override(self.user.zone):
-            messages = {entry.message.pk: render_to_string("chat/message.html", {"entry": entry}) for entry in entries}
+            messages: dict[int, str] = {
+                entry.message.pk: render_to_string("chat/message.html", {"entry": entry}) for entry in entries
+            }
             frame = render_to_string("chat/heading.html", {"conversation": conversation})
             frame += render_to_string("chat/recent.html", recent_chats(self.user, conversation))
         changes = self._changes(messages) + (frame if frame != self._frame else "")

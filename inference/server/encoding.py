@@ -49,7 +49,7 @@ class _Encoder:
         self._tokenizer.enable_truncation(min(self._bert.longest, LONGEST_TOKENS))
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
 
-    def _run(self, inputs: Sequence[tuple[str, ...]], turn: Turn) -> Vectors:
+    def _run(self, inputs: Sequence[Any], turn: Turn) -> Vectors:
         encoded = [self._tokenizer.encode(*(part[:LONGEST_CHARACTERS] for part in parts)) for parts in inputs]
         rows: list[Any] = [None] * len(encoded)
         for batch in batches([len(one) for one in encoded]):

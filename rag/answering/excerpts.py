@@ -12,7 +12,8 @@ CELL_BREAK = " | "
 
 def excerpts_of(passage: Passage) -> list[Excerpt]:
     """Its sentences and table rows, in order."""
-    text, found, before = passage.text, [], 0
+    text, before = passage.text, 0
+    found: list[Excerpt] = []
     for start, end, table_header in _spans(passage):
         if any(map(str.isalnum, text[start:end])):
             found.append(

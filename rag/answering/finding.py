@@ -23,7 +23,7 @@ NEAREST = 3
 
 # Logits of the reranker, then of the reader, then shares of the question's words. See docs/answers.md.
 RELEVANT, POSSIBLY_RELEVANT, FAR_BEHIND = -2.0, -7.0, 5.0
-SURE, NO_ANSWER = 3.0, -3.0
+SURE, NO_ANSWER = 3.0, -7.0
 COVERED, WELL_COVERED = 0.36, 0.75
 
 

@@ -20,7 +20,7 @@ from rag.models import Collection, Document
 @admin_required
 def edit_collection(request: UserRequest, collection_id: int | None = None) -> HttpResponse:
     collection = None if collection_id is None else _collection(collection_id)
-    initial = collection and {**vars(collection), "groups": collection.groups.all()}
+    initial = {**vars(collection), "groups": collection.groups.all()} if collection else None
     form = CollectionForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:

@@ -17,7 +17,7 @@ def printed(*words):
 
 
 def join(client, path, name):
-    return client.post(path, {"username": name, "password": PASSWORD, "time_zone": "Asia/Tokyo"})
+    return client.post(path, {"username": name, "password": PASSWORD, "again": PASSWORD, "time_zone": "Asia/Tokyo"})
 
 
 def test_the_first_link_makes_one_admin(client):

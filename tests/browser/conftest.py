@@ -53,6 +53,8 @@ def page(browser, site):
     page.goto(site.command("link").strip())
     page.fill("[name=username]", "teacher")
     page.fill("[name=password]", PASSWORD)
+    if "/join/" in page.url:
+        page.fill("[name=again]", PASSWORD)
     page.keyboard.press("Enter")
     page.wait_for_selector("#composer")
     yield page

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.django_db
 
 def test_a_memory_shows_its_quote_its_message_and_what_it_replaced(say, owner, signed_in):
     say("I live in Cork.")
-    message = say("I moved to <i>Derry</i>").messages.get()
+    message = say("I moved to <i>Derry").messages.get()
     page = signed_in(owner).get("/memories/").text
     assert "I moved to &lt;i&gt;Derry" in page and f"/messages/{message.pk}/" in page and "Lives in Cork</s>" in page
 

@@ -108,7 +108,8 @@ class _Reader:
 
     def _settings(self, paragraph: Element) -> tuple[list[Element | None], list[str]]:
         """A paragraph's own settings, then those of the styles that it inherits, and the names of these."""
-        settings, names = [child(paragraph, "pPr")], []
+        settings = [child(paragraph, "pPr")]
+        names: list[str] = []
         style_id = attribute(child(paragraph, "pPr", "pStyle"), "val")
         while style_id and len(names) < 10:
             style = self.styles.get(style_id)

@@ -60,7 +60,8 @@ def embedded(graphic: Element, package: Package, links: dict[str, tuple[str, str
 
 
 def _chart_data(chart: Element) -> list[Block]:
-    header, rows = [""], {}
+    header = [""]
+    rows: dict[object, list[str]] = {}
     for series in every(chart, "ser"):
         points: dict[str, dict[str, str]] = {}
         for part in series:

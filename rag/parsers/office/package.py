@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -10,7 +11,7 @@ from rag.parsers.archive import open_zip
 from rag.parsers.document import UnreadableFile
 from rag.parsers.protocol import Source
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _PARSER = etree.XMLParser(
     resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
 )

@@ -70,7 +70,8 @@ def _edges(path: object) -> list[Rectangle]:
 
 def read_annotations(page: pdfium.PdfPage, turn: int) -> tuple[list[Word], list[str]]:
     """What was filled into the form's fields, placed where they are, and the text of the notes."""
-    entries, notes, box = [], [], raw.FS_RECTF()
+    entries: list[Word] = []
+    notes, box = [], raw.FS_RECTF()
     for annotation in _annotations(page):
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind == raw.FPDF_ANNOT_WIDGET:

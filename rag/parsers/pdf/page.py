@@ -14,7 +14,7 @@ from rag.parsers.document import Box, UnreadableFile
 from rag.parsers.ocr import NO_TEXT, Ocr, Scan
 from rag.parsers.pdf import layout
 from rag.parsers.pdf.drawings import Drawings, read_annotations, read_drawings
-from rag.parsers.pdf.geometry import Word, runs_of, upright
+from rag.parsers.pdf.geometry import Rectangle, Word, runs_of, upright
 from rag.parsers.pdf.paragraphs import Passage, passages_of
 from rag.parsers.pdf.tables import take_ruled_tables
 from rag.parsers.pdf.words import read_words
@@ -56,8 +56,13 @@ def draw(page: pdfium.PdfPage, scale: float, grayscale: bool = False) -> "Image"
     return page.render(scale=scale, grayscale=grayscale).to_pil()
 
 
+def _frame(page: pdfium.PdfPage, turn: int) -> Rectangle:
+    left, bottom, right, top = page.get_bbox()
+    return upright(left, bottom, right, top, turn)
+
+
 def box_on_page(page: pdfium.PdfPage, word: Word) -> Box:
-    left, top, right, bottom = upright(*page.get_bbox(), word.turn)
+    left, top, right, bottom = _frame(page, word.turn)
     width, height = right - left, bottom - top
     box = Box(
         (word.left - left) / width,
@@ -103,7 +108,7 @@ def read_page(page: pdfium.PdfPage, ocr: Ocr) -> PageText:
 
 def _lay_out(result: PageText, words: list[Word], drawings: Drawings, page: pdfium.PdfPage, turn: int) -> None:
     tables, words = take_ruled_tables(words, drawings.rules)
-    parts = layout.split_margins(tables + runs_of(words), upright(*page.get_bbox(), turn))
+    parts = layout.split_margins(tables + runs_of(words), _frame(page, turn))
     for runs, in_margin in zip(parts, (True, False, True), strict=True):
         lines = list(layout.read_in_order(runs))
         result.passages += passages_of(lines, in_margin)

@@ -121,7 +121,7 @@ def _without_running_headers(pages: list[list[Passage]], body: float) -> Iterabl
         )
 
     counts = Counter(text for page in pages for text in set(map(pattern, page)) if text)
-    seen = set()
+    seen: set[object] = set()
     for page in pages:
         kept = []
         for passage in page:

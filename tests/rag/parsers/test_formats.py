@@ -36,6 +36,7 @@ def docx():
     noted = '<w:p><w:r><w:t>Menu</w:t></w:r><w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
     return make_zip(
         {
+            "[Content_Types].xml": "<Types/>",
             "_rels/.rels": relations(officeDocument="word/document.xml"),
             "word/_rels/document.xml.rels": relations(footnotes="footnotes.xml"),
             "word/document.xml": f"<w:document {WORD}><w:body>{noted}{table}</w:body></w:document>",
@@ -51,6 +52,7 @@ def pptx():
 
     return make_zip(
         {
+            "[Content_Types].xml": "<Types/>",
             "_rels/.rels": relations(officeDocument="ppt/presentation.xml"),
             "ppt/presentation.xml": f'<p:presentation {SLIDE}><p:sldIdLst><p:sldId r:id="slide"/></p:sldIdLst></p:presentation>',
             "ppt/_rels/presentation.xml.rels": relations(slide="one.xml"),
@@ -135,7 +137,7 @@ def test_a_page_without_text_gets_a_warning(read):
 
 def test_a_quote_is_located_on_its_page(tmp_path):
     (path := tmp_path / "a.pdf").write_bytes(make_pdf(["First.", "Other words.\nThe ferry leaves at noon."]))
-    assert locate(path, "application/pdf", 2, "The ferry leaves at noon.")
+    assert locate(path, 2, "The ferry leaves at noon.")
 
 
 @pytest.mark.parametrize(

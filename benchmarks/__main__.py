@@ -1,0 +1,21 @@
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("remote", "builtin")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description="Print a Markdown table of measurements.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; by default the first two")
+    parser.add_argument("--pdf", type=Path, help="a PDF whose ingestion is timed")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"there is no benchmark called {min(unknown)}")
+    for name in options.names or NAMES[:2]:
+        print(f"\n| {name} | |\n|---|---|")
+        for label, value in import_module(f"benchmarks.{name}").measure(options):
+            print(f"| {label} | {value} |", flush=True)
+
+
+main()

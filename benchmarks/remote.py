@@ -1,0 +1,141 @@
+"""What the product itself costs, against a mock chat model on loopback."""
+
+import asyncio
+import json
+import subprocess
+import sysconfig
+import time
+from argparse import Namespace
+from pathlib import Path
+from statistics import median
+
+import httpx
+import websockets
+
+from benchmarks.driving import Figures, User, gazetteer, memory_mib, questions, warm_start
+from companion.local.programs import fetch_program
+from tests.mock_provider import MockProvider, openai_stream
+from tests.servers import Instance
+
+TURNS = 21
+CROWD = 100
+IDLE_SOCKETS = 1000
+CSRF = "a" * 32
+
+
+def measure(options: Namespace) -> Figures:
+    def answer(path: str, body: dict) -> object:
+        if not body.get("stream"):
+            return {"choices": [{"message": {"content": "{}"}}]}
+        counting = "Count" in body["messages"][-1]["content"]
+        return openai_stream("word " * 199 + "omega", 0.04) if counting else openai_stream("All right.")
+
+    with MockProvider(answer) as model, Instance(COMPANION_MODEL_URL=model.url, COMPANION_MODEL="mock") as instance:
+        admin = User.admin_of(instance.start())
+        yield "Warm start to ready", f"{median(warm_start(instance) for _ in range(3)):.1f} s"
+        time.sleep(25)
+        yield "Idle memory, all processes (PSS)", f"{memory_mib(instance):.0f} MiB"
+        yield "Installed, without models", f"{_installed_mib()} MiB"
+        yield from _added_time(admin, model)
+        browsers = json.loads(_inside(instance, f"print_browsers({CROWD})"))
+        admin.http.delete("/collections/1")
+        yield from asyncio.run(_crowd(instance, browsers))
+        if options.pdf:
+            began = time.monotonic()
+            pages = admin.ingest(options.pdf.name, options.pdf.read_bytes())["pages_total"]
+            yield f"Ingesting {options.pdf.name}", f"{pages / (time.monotonic() - began):.1f} pages/s"
+
+
+def _inside(instance: Instance, call: str) -> str:
+    return instance.command("shell", "-v0", "-c", f"from benchmarks.seeding import *; {call}")
+
+
+def _installed_mib() -> int:
+    """The environment that runs the product, and the private servers."""
+    import django
+
+    folders = {
+        Path(django.__file__).parents[1],
+        fetch_program("postgres").parents[1],
+        fetch_program("redis-server").parents[1],
+    }
+    if Path(sysconfig.get_path("purelib")) in folders:
+        print("Run this through ./run, or the size includes the development tools.")
+    return int(subprocess.check_output(["du", "-smc", *folders]).split()[-2])
+
+
+def _added_time(admin: User, model: MockProvider) -> Figures:
+    def direct() -> float:
+        began = time.monotonic()
+        client.post(model.url, json={"stream": True, "messages": [{"content": ""}]})
+        return time.monotonic() - began
+
+    def added(user: User, texts: list[str]) -> str:
+        times = []
+        for text in texts:
+            times.append(user.ask(text, chat := user.chat()).first_word)
+            user.settle(chat)
+        return f"{(median(times) - bare) * 1000:.0f} ms"
+
+    with httpx.Client(trust_env=False) as client:
+        bare = median(direct() for _ in range(TURNS))
+    wishes = [
+        f"Which {thing} would suit a present, number {n}?" for n, thing in enumerate(["lamps", "teas", "novels"] * 7)
+    ]
+    yield "Time added before the first word, plain chat", added(admin, wishes)
+    collector = admin.another("collector")
+    _inside(admin.instance, "add_memories('collector', 5000)")
+    yield "… with 5,000 memories", added(collector, wishes)
+    admin.ingest("gazetteer.md", gazetteer())
+    model.requests.clear()
+    yield "… with hybrid search and reranking", added(admin, questions(TURNS))
+    yield "Model calls for each of those turns", f"{len(model.requests) / TURNS:g}"
+
+
+async def _crowd(instance: Instance, browsers: list[list]) -> Figures:
+    def socket(cookie: str, chat: int) -> websockets.connect:
+        address = f"{instance.url.replace('http', 'ws')}/ws/chats/{chat}/"
+        return websockets.connect(
+            address, origin=instance.url, additional_headers={"Cookie": cookie}, proxy=None, open_timeout=120
+        )
+
+    async def post(cookie: str, chat: int) -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port := instance.config.port)
+        writer.write(
+            f"POST /chats/{chat}/send/ HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nCookie: {cookie}; companion_csrf_{port}={CSRF}\r\n"
+            f"X-CSRFToken: {CSRF}\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 13\r\n\r\ncontent=Count".encode()
+        )
+        await reader.readline()
+        writer.close()
+
+    async def chat(page: websockets.ClientConnection, cookie: str, chat: int) -> float:
+        began, first = time.monotonic(), 0.0
+        await post(cookie, chat)
+        async with asyncio.timeout(120):
+            async for html in page:
+                first = first or (time.monotonic() - began if "word" in html else 0)
+                if "omega" in html and "Good answer" in html:
+                    break
+        return first
+
+    pages = [await socket(*browser) for browser in browsers]
+    await asyncio.sleep(2)
+    ended = await asyncio.gather(
+        *(chat(page, *one) for page, one in zip(pages, browsers, strict=True)), return_exceptions=True
+    )
+    firsts = [one for one in ended if isinstance(one, float) and one]
+    yield (
+        f"{CROWD} chats at once over WebSockets",
+        f"first word in {median(firsts):.2f} s (median); {CROWD - len(firsts)} fail",
+    )
+
+    await asyncio.sleep(10)
+    before = memory_mib(instance)
+    pages += [await socket(*browsers[n % CROWD]) for n in range(IDLE_SOCKETS - CROWD)]
+    await asyncio.sleep(45)
+    each = (memory_mib(instance) - before) * 1024 / (IDLE_SOCKETS - CROWD)
+    yield (
+        f"{IDLE_SOCKETS:,} sockets idle for 45 s",
+        f"{each:.0f} KiB each; {sum(page.close_code is not None for page in pages)} dropped",
+    )
+    await asyncio.gather(*(page.close() for page in pages))

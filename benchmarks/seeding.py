@@ -1,0 +1,38 @@
+"""Fills an installation quickly. These run inside it, through `companion shell`."""
+
+import json
+import random
+from itertools import product
+
+from django.test import Client
+
+from companion.accounts.models import User
+from companion.chat.conversations import start_conversation
+from memory.indexing import index_user
+from memory.models import Memory
+from search.terms import terms
+
+VERBS = "Likes Dislikes Owns Collects Repairs Studies Photographs Sells Draws Borrows".split()
+KINDS = "old red tiny Danish wooden rare cheap noisy antique woollen coastal spicy folding electric painted heavy Persian wild modern salted".split()
+THINGS = "clocks boats maps kettles violins cheeses novels bicycles rugs lamps teas kites stamps radios hats chairs apples cameras drums ferns pens tents vases coins shoes".split()
+
+
+def memory_texts(count: int) -> list[str]:
+    texts = [" ".join(words) for words in product(VERBS, KINDS, THINGS)]
+    random.Random(0).shuffle(texts)
+    return [texts[n % len(texts)] + (f" from shelf {n}" if n >= len(texts) else "") for n in range(count)]
+
+
+def add_memories(username: str, count: int) -> None:
+    user = User.objects.get(username=username)
+    Memory.objects.bulk_create(Memory(user=user, text=text, terms=terms(text)) for text in memory_texts(count))
+    index_user(user.pk)
+
+
+def print_browsers(count: int) -> None:
+    """A session cookie and a conversation for each of so many new users, as JSON."""
+    browsers = []
+    for number in range(count):
+        (client := Client()).force_login(user := User.objects.create_user(f"browser{number}"))
+        browsers.append([client.cookies.output(attrs=[], header="", sep=";").strip(), start_conversation(user).pk])
+    print(json.dumps(browsers))
