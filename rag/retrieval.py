@@ -49,7 +49,7 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     best = list(scores)[: max(limit, RERANKED)]
     passages = shelves.passages().select_related("document").in_bulk(best)
     hits = [Hit(passages[pk], scores[pk], by_keyword.get(pk, 0), by_vector.get(pk)) for pk in best if pk in passages]
-    return (_reranked(query, hits) if method == "reranked" else hits)[:limit]
+    return (reranked(query, hits) if method == "reranked" else hits)[:limit]
 
 
 def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list[int]) -> dict[int, float]:
@@ -65,8 +65,9 @@ def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list
     return nearest(vector, space, shelves, CANDIDATES, exact=len(keywords.ids) <= EXACT_UP_TO, also=also)
 
 
-def _reranked(query: str, hits: list[Hit]) -> list[Hit]:
-    if not hits or not reranker_knows(query):
+def reranked(query: str, hits: list[Hit]) -> list[Hit]:
+    # A short question may not betray its language, but the passages that match it do.
+    if not hits or not reranker_knows(query) or not any(reranker_knows(hit.passage.text) for hit in hits[:3]):
         return hits
     release_connection()
     try:

@@ -5,19 +5,31 @@ import math
 from rag.access import Shelves
 from rag.answering.words import content_terms, content_words
 from rag.keyword_search import passage_counts
+from search.words import normalize, pieces, without_accents
+
+PIECE = 5  # letters that two forms of a word, or a compound and its part, must share
+WORTH_OF_PIECE = 0.6
 
 
 class Coverage:
-    def __init__(self, question: str, shelves: Shelves) -> None:
+    """With `loosely`, a piece of a word counts too, for languages whose endings and compounds the stemmer misses."""
+
+    def __init__(self, question: str, shelves: Shelves, *, loosely: bool = False) -> None:
         total, counts = passage_counts(content_words(question), shelves)
         self._weights = {term: _rarity(counts.get(term, 0), total) for term in content_terms(question)}
+        long = [term for term in self._weights if loosely and len(term) >= PIECE]
+        self._pieces = {term: pieces(term[: max(PIECE, len(term) - 2)], PIECE) for term in long}
 
     def of(self, text: str) -> float:
         """From 0 to 1."""
-        held = content_terms(text)
-        return sum(weight for term, weight in self._weights.items() if term in held) / (
-            sum(self._weights.values()) or 1
-        )
+        held, letters = content_terms(text), without_accents(normalize(text)) if self._pieces else ""
+        worth = 0.0
+        for term, weight in self._weights.items():
+            if term in held:
+                worth += weight
+            elif any(piece in letters for piece in self._pieces.get(term, ())):
+                worth += weight * WORTH_OF_PIECE
+        return worth / (sum(self._weights.values()) or 1)
 
 
 def _rarity(count: int, total: int) -> float:

@@ -13,6 +13,7 @@ from rag.answering.excerpts import is_heading, without_overlap
 from rag.answering.results import Evidence, Excerpt, Purpose
 from rag.retrieval import Hit, Method, search
 from search.encoders import reader, reranker
+from search.words import is_unspaced, words
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ NEAREST = 3
 # Logits of the reranker, then of the reader, then shares of the question's words. See docs/answers.md.
 RELEVANT, POSSIBLY_RELEVANT, FAR_BEHIND = -2.0, -7.0, 5.0
 SURE, NO_ANSWER = 3.0, -7.0
-COVERED, WELL_COVERED = 0.36, 0.75
+COVERED, COVERED_UNSPACED, WELL_COVERED = 0.34, 0.25, 0.75
 
 
 def find(question: str, scope: Scope, *, context: str = "", strict: bool, method: Method) -> Evidence:
@@ -33,27 +34,30 @@ def find(question: str, scope: Scope, *, context: str = "", strict: bool, method
     if not (hits := search(query, scope, PASSAGES, method=method)):
         return Evidence(searched=True)
     purpose: Purpose = "explanation" if intent.wants_explanation(question) else "fact"
-    coverage = Coverage(query, scope.shelves())
-    covered = max(coverage.of(hit.passage.indexed_text) for hit in hits[:READ_CLOSELY])
     best = max((hit.rerank for hit in hits if hit.rerank is not None), default=None)
+    coverage = Coverage(query, scope.shelves(), loosely=best is None)
+    covered = max(coverage.of(hit.passage.indexed_text) for hit in hits[:READ_CLOSELY])
     if best is not None:
         hits = [hit for hit in hits if hit.rerank is None or hit.rerank > best - FAR_BEHIND]
     excerpts = _best_first(query, hits, coverage, purpose, by_model=best is not None and best > POSSIBLY_RELEVANT)
 
-    relevant = (
-        covered >= COVERED
-        if best is None
-        else best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
-    )
+    if best is None:
+        in_a_sentence = max((coverage.of(one.text) for one in excerpts[:NEAREST]), default=0)
+        unspaced = any(
+            map(is_unspaced, words(query))
+        )  # many pairs of characters straddle two words, and so never match
+        relevant = (covered + in_a_sentence) / 2 >= (COVERED_UNSPACED if unspaced else COVERED)
+    else:
+        relevant = best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
     key_words = ""
     if best is not None and best > POSSIBLY_RELEVANT and not context and intent.asks_for_a_fact(question):
         if found := _read(question, hits[:READ_CLOSELY], excerpts):
-            reading, excerpt, words = found
+            reading, excerpt, answering = found
             relevant = (relevant and not (strict and reading.score < NO_ANSWER)) or (
                 reading.score > SURE and covered > COVERED
             )
             if excerpt and reading.score > NO_ANSWER:
-                excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], words
+                excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], answering
     near = excerpts[:NEAREST] if covered > 0 else []
     return Evidence(True, purpose, excerpts if relevant else (), nearest=near, key_words=key_words if relevant else "")
 
