@@ -34,6 +34,7 @@ class Job(models.Model):
 
     task: ClassVar[str]  # the name of a Celery task that takes the row's id and calls run()
     queue: ClassVar[str]
+    loads: ClassVar[tuple[str, ...]] = ()  # related rows to fetch along with it
     max_attempts: ClassVar[int] = 3
 
     status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
@@ -86,7 +87,7 @@ def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> None:
     if not waiting.update(status=Job.Status.PROCESSING, claim=claim, attempts=F("attempts") + 1, heartbeat_at=Now()):
         return
     held = kind._base_manager.filter(pk=job_id, claim=claim)
-    if (job := held.first()) is None:
+    if (job := held.select_related(*kind.loads).first() if kind.loads else held.first()) is None:
         return
     lease = Lease(job)
     try:

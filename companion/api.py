@@ -9,6 +9,7 @@ from common.errors import Refused
 from companion.accounts.api import TokenAuth
 from companion.accounts.api import router as accounts_router
 from companion.chat.api import router as chat_router
+from companion.conclusions.api import router as conclusions_router
 from inference.errors import ModelError
 from memory.api import router as memory_router
 from rag.api import router as library_router
@@ -20,7 +21,7 @@ api = NinjaAPI(
     auth=TokenAuth(),
     urls_namespace="api",
 )
-for router in (accounts_router, library_router, chat_router, memory_router):
+for router in (accounts_router, library_router, chat_router, memory_router, conclusions_router):
     api.add_router("", router)
 
 

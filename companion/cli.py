@@ -13,6 +13,7 @@ companion link          Print the address to open.
 companion adduser NAME  Make an account (--admin, --token).
 companion sync FOLDER   Keep a collection in step with a folder (--collection NAME, --watch).
 companion eval FILE     Measure answers on your own questions.
+companion ledger verify Check every hash chain.
 companion serve ROLE    Run a single process, under a supervisor of your own.
 companion help          List every command, Django's included.
 

@@ -46,7 +46,10 @@ INSTALLED_APPS = [
     "memory",
     "companion",
     "companion.accounts",
+    "companion.providers",
     "companion.chat",
+    "companion.conclusions",
+    "companion.ledger",
 ]
 if "runserver" in sys.argv:  # loading Twisted would cost every worker time and memory
     INSTALLED_APPS.insert(0, "daphne")
@@ -122,6 +125,8 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 120,
         "options": {"queue": "distill"},
     },
+    "ledger-retention": {"task": "companion.ledger.tasks.erase_old_content", "schedule": 3600},
+    "queue-depth": {"task": "companion.ledger.tasks.sample_queues", "schedule": 60, "options": {"expires": 60}},
     "temporary-chats": {"task": "companion.chat.tasks.delete_old_temporary_chats", "schedule": 600},
 }
 
@@ -155,8 +160,10 @@ LOGGING: dict[str, Any] = {
 }
 
 # Dotted paths of functions that return the model to use.
-CHAT_MODEL = DISTILLING_MODEL = "companion.configured_models.chat_model"
-EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.configured_models.embedder")
+CHAT_MODEL = "companion.providers.choosing.chat_model"
+DISTILLING_MODEL = "companion.providers.choosing.distilling_model"
+EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.choosing.embedder")
+MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
 RERANKER = "companion.configured_models.reranker"
 READER = "companion.configured_models.reader"
 
@@ -164,6 +171,7 @@ READER = "companion.configured_models.reader"
 LIBRARY_PARSERS = os.environ.get("COMPANION_PARSERS", "").replace(",", " ").split()
 LIBRARY_CHUNKER = os.environ.get("COMPANION_CHUNKER", "structure")
 LIBRARY_OCR_LANGUAGES = os.environ.get("COMPANION_OCR_LANGUAGES", "")
+LIBRARY_CORRECTIONS = os.environ.get("COMPANION_CORRECTIONS", "split rewrite").replace(",", " ").split()
 LIBRARY_MAX_FILE_MB = 200
 LIBRARY_MAX_PAGES = 5000
 # Private networks from which an admin may add a document by its web address.

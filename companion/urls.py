@@ -10,6 +10,9 @@ from rag.urls import socket_patterns as library_sockets
 urlpatterns = [
     path("", include("companion.chat.urls")),
     path("", include("companion.accounts.urls")),
+    path("", include("companion.providers.urls")),
+    path("", include("companion.conclusions.urls")),
+    path("", include("companion.ledger.urls")),
     path("library/", include("rag.urls")),
     path("memories/", include("memory.urls")),
     path("admin/", admin.site.urls),

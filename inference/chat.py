@@ -2,15 +2,31 @@
 
 import json
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 
 @dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]  # empty if the model's JSON was broken
+
+
+@dataclass(frozen=True)
 class ChatMessage:
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    calls: Sequence[ToolCall] = ()  # those that an assistant made, or the one that a tool answers
+    native: Any = None  # from Finished
 
 
 class Cancellation:
@@ -43,6 +59,8 @@ class ChatRequest:
     temperature: float = 0.0
     schema: dict[str, Any] | None = None  # a JSON schema that the reply must follow
     background: bool = False  # true when nobody is waiting, so a person goes first
+    tools: Sequence[Tool] = ()
+    must_answer: bool = False  # the tools are named only because earlier messages used them
     cancellation: Cancellation = field(default_factory=Cancellation, compare=False)
 
 
@@ -61,9 +79,12 @@ class Finished:
     reason: Literal["stop", "length", "cancelled"]
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    native: Any = field(
+        default=None, compare=False
+    )  # the reply as its provider wants it back, signed reasoning and all
 
 
-Event = Text | Reasoning | Finished
+Event = Text | Reasoning | ToolCall | Finished
 
 
 class ChatModel(Protocol):
@@ -80,6 +101,18 @@ class ChatModel(Protocol):
 
     def complete(self, request: ChatRequest) -> str:
         """The whole reply at once, without reasoning."""
+
+
+def text_of(events: Iterable[Event]) -> str:
+    return "".join(event.text for event in events if isinstance(event, Text))
+
+
+def parse_arguments(written: str) -> dict[str, Any]:
+    try:
+        arguments = json.loads(written)
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
 
 
 def is_large(model: ChatModel) -> bool:

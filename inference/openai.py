@@ -2,9 +2,20 @@
 
 import json
 from collections.abc import Generator, Iterator
+from dataclasses import asdict
 from typing import Any
 
-from inference.chat import ChatRequest, Event, Finished, Reasoning, Text
+from inference.chat import (
+    ChatMessage,
+    ChatRequest,
+    Event,
+    Finished,
+    Reasoning,
+    Tool,
+    ToolCall,
+    parse_arguments,
+    text_of,
+)
 from inference.errors import ModelError
 from inference.refusals import explain
 from inference.thinking import ThinkingSplitter
@@ -63,12 +74,13 @@ class OpenAIChat:
         return self._reply(request, streamed=True)
 
     def complete(self, request: ChatRequest) -> str:
-        return "".join(event.text for event in self._reply(request, streamed=False) if isinstance(event, Text))
+        return text_of(self._reply(request, streamed=False))
 
     def _reply(self, request: ChatRequest, *, streamed: bool) -> Generator[Event, None, None]:
         splitter = ThinkingSplitter()
         reason = None
         usage: dict[str, int] = {}
+        calls: dict[Any, dict[str, str]] = {}
         chunks = self._chunks(request, streamed)
         try:
             for chunk in chunks:
@@ -76,7 +88,10 @@ class OpenAIChat:
                     break
                 usage = chunk.get("usage") or usage
                 for choice in (chunk.get("choices") or ())[:1]:
-                    yield from _events(choice.get("delta") or choice.get("message") or {}, splitter)
+                    delta = choice.get("delta") or choice.get("message") or {}
+                    yield from _events(delta, splitter)
+                    for fragment in delta.get("tool_calls") or ():
+                        _assemble(calls, fragment)
                     reason = choice.get("finish_reason") or ("stop" if "message" in choice and not streamed else reason)
         except (ValueError, TypeError, AttributeError, KeyError):
             if not request.cancellation.cancelled:
@@ -94,6 +109,8 @@ class OpenAIChat:
         if reason in (None, "error"):
             raise ModelError(f"{self._endpoint.label} stopped before the reply was finished. Try again.")
         yield from splitter.finish()
+        for number, call in enumerate(calls.values() if reason != "length" else ()):
+            yield ToolCall(call["id"] or f"call_{number}", call["name"], parse_arguments(call["arguments"]))
         yield Finished(
             "length" if reason == "length" else "stop", usage.get("prompt_tokens"), usage.get("completion_tokens")
         )
@@ -128,9 +145,14 @@ class OpenAIChat:
         raise self._explain(Refusal(code if isinstance(code, int) and code >= 400 else 500, json.dumps(chunk)))
 
     def _body(self, request: ChatRequest, streamed: bool, refused: frozenset[str]) -> dict[str, Any]:
-        messages = [{"role": message.role, "content": message.content} for message in request.messages]
+        messages = [_message(message) for message in request.messages]
         body: dict[str, Any] = {"model": self._model_id(), "messages": messages, "stream": streamed}
         body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = request.max_tokens
+        if request.tools:
+            body |= {
+                "tools": list(map(as_function, request.tools)),
+                "tool_choice": "none" if request.must_answer else "auto",
+            }
         if "temperature" not in refused:
             body["temperature"] = request.temperature
         if streamed and "stream_options" not in refused:
@@ -163,6 +185,34 @@ class OpenAIChat:
         if "max_tokens" in body and "max_tokens" in said and ("unsupported" in said or "not supported" in said):
             found.add("max_tokens")
         return found
+
+
+def as_function(tool: Tool) -> dict[str, Any]:
+    return {"type": "function", "function": asdict(tool)}
+
+
+def _message(message: ChatMessage) -> dict[str, Any]:
+    written: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.role == "tool":
+        written["tool_call_id"] = message.calls[0].id
+    elif message.calls:
+        written["tool_calls"] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+            }
+            for call in message.calls
+        ]
+    return written
+
+
+def _assemble(calls: dict[Any, dict[str, str]], fragment: dict[str, Any]) -> None:
+    """Some servers number the calls that the fragments belong to, and some only name each as it starts."""
+    key = fragment.get("index", fragment.get("id") or next(reversed(calls), 0))
+    call, function = calls.setdefault(key, {"id": "", "name": "", "arguments": ""}), fragment.get("function") or {}
+    call["id"], call["name"] = fragment.get("id") or call["id"], function.get("name") or call["name"]
+    call["arguments"] += function.get("arguments") or ""
 
 
 def _events(delta: dict[str, Any], splitter: ThinkingSplitter) -> Iterator[Event]:

@@ -15,15 +15,24 @@ def explain(refusal: Refusal, model: str) -> ModelError:
     if status == 402 or NO_CREDIT.search(body):
         sentence = "The model provider says that the account has no credit left. Check its billing."
     elif status == 429:
-        return ModelError("The model server is limiting requests (HTTP 429). Try again in a moment.")
+        return ModelError(
+            "The model server is limiting requests (HTTP 429). Try again in a moment.", retry_after=refusal.retry_after
+        )
+    elif status in (503, 529):
+        return ModelError(
+            f"The model server failed or is overloaded (HTTP {status}). Try again in a moment.",
+            retry_after=refusal.retry_after,
+        )
     elif status >= 500 or status in (408, 409, 425):
         return ModelError(f"The model server failed (HTTP {status}). Try again in a moment.")
     elif status in (401, 403):
         sentence = f"The model server refused the key (HTTP {status}). Check the key in the model's settings."
-    elif NO_MODEL.search(body):
+    elif "support" in body and "tool" in body:
+        sentence = f"“{model}” cannot call tools. Switch them off in the model's settings."
+    elif NO_MODEL.search(body) or re.search(r"not_found_error.{0,40}model", body):
         sentence = f"The model server has no model called “{model}”. Check the model's name."
     elif status < 400 or status in (404, 405):
-        sentence = f"The model server has nothing at that address (HTTP {status}). Check that it ends in /v1."
+        sentence = f"The model server has nothing at that address (HTTP {status}). Check it: most end in /v1."
     elif status == 413 or TOO_LONG.search(body):
         sentence = "The request is too long for the model. Shorten the message, or lower the model's context size."
     else:

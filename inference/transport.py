@@ -25,14 +25,24 @@ LARGEST_ANSWER = 64 << 20
 class Refusal(Exception):
     """An error from the server. Its words may repeat the request or the key, so they are read but not shown."""
 
-    def __init__(self, status: int, body: str) -> None:
+    def __init__(self, status: int, body: str, retry_after: str = "") -> None:
         super().__init__(status)
         self.status = status
         self.body = body
+        self.retry_after = float(retry_after) if retry_after.isdecimal() else 0.0
 
 
 class Endpoint:
-    def __init__(self, url: str, key: str = "", *, label: str = "The model server", use_proxy: bool = True) -> None:
+    def __init__(
+        self,
+        url: str,
+        key: str = "",
+        *,
+        label: str = "The model server",
+        use_proxy: bool = True,
+        protocol: str = "OpenAI",
+    ) -> None:
+        self._protocol = protocol
         self.label = label
         self._url = url.strip()
         self._key = key.strip()
@@ -52,7 +62,10 @@ class Endpoint:
             raise self.not_understood() from None
 
     def not_understood(self) -> ModelError:
-        return ModelError(f"{self.label} did not answer in OpenAI's protocol. Check that its address ends in /v1.")
+        advice = (
+            "Check its address, and its kind." if self._protocol == "Ollama" else "Check that its address ends in /v1."
+        )
+        return ModelError(f"{self.label} did not answer in {self._protocol}'s protocol. {advice}", permanent=True)
 
     @contextmanager
     def open(
@@ -69,7 +82,8 @@ class Endpoint:
             connection.request("GET" if body is None else "POST", target, payload, headers)
             with connection.getresponse() as response:
                 if response.status >= 300:
-                    raise Refusal(response.status, response.read(8192).decode(errors="replace"))
+                    said = response.read(8192).decode(errors="replace")
+                    raise Refusal(response.status, said, response.getheader("Retry-After", ""))
                 yield response
         except TimeoutError:
             raise ModelError(f"{self.label} was silent for {timeout:g} seconds. Try again.") from None
@@ -82,7 +96,9 @@ class Endpoint:
         headers = {"Content-Type": "application/json", "User-Agent": "companion"}
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The model's key holds characters that no key has. Enter it again.", permanent=True)
-        if self._key:
+        if self._protocol == "Anthropic":
+            headers |= {"x-api-key": self._key, "anthropic-version": "2023-06-01"}
+        elif self._key:
             headers["Authorization"] = f"Bearer {self._key}"
         try:
             connection, target = self._route(path, timeout, headers)

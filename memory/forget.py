@@ -9,7 +9,7 @@ from django.utils import timezone
 from memory.changes import announce
 from memory.clauses import GAP
 from memory.cutting import cut_facts
-from memory.echoes import Fact
+from memory.echoes import Echoes, Fact
 from memory.locking import memory_lock
 from memory.models import Memory, Preferences, Summary, Utterance
 from memory.rebuilding import discard_summaries
@@ -28,6 +28,7 @@ class Forgotten:
     message_ids: frozenset[int]  # those that words were cut from
     conversation_ids: frozenset[int]
     everything: bool = False
+    repeated_in: Callable[[str], bool] = lambda text: False  # whether a text tells what was forgotten
 
 
 WordEraser = Callable[[int, dict[int, str]], None]
@@ -143,9 +144,16 @@ def forget_facts(
 ) -> Forgotten:
     """Call it under the lock."""
     cut = cut_facts(user_id, facts, leaving=memory_ids, up_to=(up_to.said_at, up_to.message_id) if up_to else None)
+    echoes = Echoes(facts)
     if erase:
         _erase(user_id, cut.remaining)
-    forgotten = Forgotten(user_id, frozenset(memory_ids), frozenset(cut.remaining), frozenset(cut.conversation_ids))
+    forgotten = Forgotten(
+        user_id,
+        frozenset(memory_ids),
+        frozenset(cut.remaining),
+        frozenset(cut.conversation_ids),
+        repeated_in=lambda text: bool(echoes.spans(text, "user")),
+    )
     _notify(forgotten)
     return forgotten
 

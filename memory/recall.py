@@ -30,6 +30,7 @@ class Recalled:
     notes: str = ""
     never_told: str = ""  # what to say instead of letting a model guess at the user's life
     about_user: bool = False  # the notes answer the message, so the library has nothing to add
+    in_use: bool = True  # false where memory is off, or the chat temporary
 
 
 def recall(
@@ -48,7 +49,7 @@ def recall(
     said_here = about_life and any(_tells(text, said) for said in earlier[-50:])
     if temporary or memory_mode(user) == "off":
         reason = _("This chat doesn’t use your memories, so I don’t know that.")
-        return Recalled(never_told=reason if about_life and not said_here else "")
+        return Recalled(never_told=reason if about_life and not said_here else "", in_use=False)
 
     query = Query(user.pk, text)
     mine = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=persona_id), user=user)

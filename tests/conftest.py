@@ -18,7 +18,10 @@ PASSWORD = "a long enough phrase"
 
 @pytest.fixture(autouse=True)
 def _fresh_models_and_uploads(settings, tmp_path):
+    from companion.providers.choosing import choices_changed
+
     scripted.reset()
+    choices_changed()
     settings.MEDIA_ROOT = tmp_path / "uploads"
 
 

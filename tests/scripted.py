@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from inference.chat import Finished, Text
+from inference.chat import Finished, Text, ToolCall
 from inference.encoders import Reading
 from inference.errors import ModelError
 
@@ -47,7 +47,7 @@ class ScriptedChat:
                 return
             if isinstance(piece, Exception):
                 raise piece
-            yield Text(piece)
+            yield piece if isinstance(piece, ToolCall) else Text(piece)
         yield Finished("stop")
 
     def complete(self, request):

@@ -7,7 +7,7 @@ from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
-from companion.accounts.models import User
+from companion.accounts.models import SiteSettings, User
 
 
 @cache
@@ -63,6 +63,12 @@ class PreferencesForm(forms.ModelForm):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label=_("What is it for?"), max_length=100)
+
+
+class SiteForm(forms.ModelForm):
+    class Meta:
+        model = SiteSettings
+        fields = ["daily_tokens", "ledger_days"]
 
 
 class InvitationForm(forms.Form):

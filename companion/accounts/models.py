@@ -59,6 +59,16 @@ class Invitation(models.Model):
 
 class SiteSettings(models.Model):
     open_sign_up = models.BooleanField(default=False)
+    daily_tokens = models.PositiveIntegerField(
+        _("Tokens for each user in a day"),
+        default=2_000_000,
+        help_text=_("Prompts and replies together. 0 sets no limit."),
+    )
+    ledger_days = models.PositiveSmallIntegerField(
+        _("Days for which the ledger keeps content"),
+        default=365,
+        help_text=_("After that, “Why this answer?” has nothing to show. The hash chains stay whole."),
+    )
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(pk=1), name="one_site_settings")]

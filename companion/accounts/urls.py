@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from companion.accounts.views import account, entering, people
+from companion.accounts.views import account, entering, people, site
 
 urlpatterns = [
     path("sign-in", entering.SignIn.as_view(), name="sign_in"),
@@ -12,6 +12,7 @@ urlpatterns = [
     path("account/password", account.change_password, name="change_password"),
     path("account/tokens", account.tokens, name="tokens"),
     path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke_token"),
+    path("manage/settings", site.site_settings, name="site_settings"),
     path("manage/people", people.people, name="people"),
     path("manage/invitations/<int:invitation_id>/withdraw", people.withdraw_invitation, name="withdraw_invitation"),
     path("manage/open-sign-up", people.set_open_sign_up, name="set_open_sign_up"),

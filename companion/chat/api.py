@@ -37,6 +37,7 @@ def add_conversation(request: UserRequest, body: schemas.NewConversation) -> Sta
         "sources_only": body.sources_only,
         "temporary": body.temporary,
     }
+    options["model_id"] = body.model
     if body.messages:
         conversation = conversations.import_transcript(request.user, list(map(_unsaved, body.messages)), **options)
     else:
@@ -90,6 +91,13 @@ async def send_message(request: UserRequest, conversation_id: int, body: schemas
 @router.post("/conversations/{int:conversation_id}/stop", response={204: None})
 def stop_reply(request: UserRequest, conversation_id: int) -> Status[None]:
     sending.stop(conversation_of(request.user, conversation_id))
+    return Status(204, None)
+
+
+@router.post("/messages/{int:message_id}/rating", response={204: None})
+def rate_reply(request: UserRequest, message_id: int, body: schemas.Rating) -> Status[None]:
+    """-1 marks the answer wrong, and its correction is used when the question next comes up."""
+    sending.rate(conversations.message_of(request.user, message_id), body.rating, body.correction)
     return Status(204, None)
 
 

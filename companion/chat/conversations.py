@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 from common.errors import Refused
 from companion.accounts.models import User
 from companion.chat.models import Conversation, Message
+from companion.ledger.erasing import erase_conversation
+from companion.providers.choosing import require_offered
 from memory import transcript
 from rag.access import readable_collections
 from rag.documents import delete_document
@@ -53,11 +55,13 @@ def matching(user: User, words: str) -> QuerySet[Conversation]:
 
 def start_conversation(user: User, **options: Any) -> Conversation:
     _check_collections(user, options.get("collection_ids"))
+    require_offered(options.get("model_id"))
     return Conversation.objects.create(user=user, **options)
 
 
 def change_conversation(conversation: Conversation, **changes: Any) -> None:
     _check_collections(conversation.user, changes.get("collection_ids"))
+    require_offered(changes.get("model_id"))
     if "title" in changes:
         changes |= {"title": " ".join(changes["title"].split()), "titled_by_user": True}
         if not 0 < len(changes["title"]) <= 200:
@@ -101,6 +105,7 @@ def import_transcript(
 def delete_conversation(conversation: Conversation, *, forget_learned: bool) -> None:
     lock(conversation)
     transcript.drop_conversation(conversation.user, conversation.pk, forget_learned=forget_learned)
+    erase_conversation(conversation.user_id, conversation.pk)
     attached = set(attachment_ids(conversation.messages.all()))
     conversation.announce()
     conversation.delete()

@@ -20,6 +20,9 @@ class Conversation(models.Model):
     title = models.CharField(max_length=200, blank=True, default="")
     titled_by_user = models.BooleanField(default=False)
     collection_ids = ArrayField(models.BigIntegerField(), null=True, blank=True)  # null for all that are readable
+    model = models.ForeignKey(
+        "providers.OfferedModel", models.SET_NULL, null=True, related_name="+"
+    )  # null: the default
     sources_only = models.BooleanField(default=False)
     temporary = models.BooleanField(default=False)
     pinned = models.BooleanField(default=False)
@@ -87,6 +90,7 @@ class Reply(Job):
 
     task = "companion.chat.tasks.write_reply"
     queue = "replies"
+    loads = ("message", "conversation__user")
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reply")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="replies")
@@ -98,6 +102,7 @@ class Reply(Job):
     from_documents = models.BooleanField(null=True)  # null when the library was not consulted
     unsupported = models.JSONField(default=list)  # spans of the content
     memories = models.ManyToManyField("memory.Memory", related_name="+", blank=True)
+    builds_on = models.ForeignKey("conclusions.Conclusion", models.SET_NULL, null=True, related_name="+")
     rating = models.SmallIntegerField(default=0)
 
     class Meta(Job.Meta):

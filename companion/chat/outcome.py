@@ -12,6 +12,9 @@ from common.leases import Lease, LeaseLost
 from common.text import clean_text
 from companion.chat.conversations import lock
 from companion.chat.models import Citation, Message, Reply
+from companion.conclusions.keeping import request_conclusion
+from companion.conclusions.models import Conclusion
+from companion.ledger.recording import Trace, record_turn
 from memory import transcript
 from memory.distilling import request_distillation
 from memory.models import Memory
@@ -31,6 +34,8 @@ class Outcome:
     citations: Sequence[answering.Citation] = ()
     nearest: Sequence[answering.Citation] = ()
     memories: Sequence[Memory] = ()
+    builds_on: int | None = None  # a conclusion
+    worth_keeping: bool = False  # as a conclusion
 
     @classmethod
     def of(cls, answer: answering.Answer, *, memories: Sequence[Memory], model: str) -> "Outcome":
@@ -50,14 +55,17 @@ class Outcome:
 
 
 @transaction.atomic
-def save_outcome(reply: Reply, lease: Lease, outcome: Outcome) -> None:
+def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> None:
     conversation, message = reply.conversation, reply.message
+    message.conversation = conversation
     fields: dict[str, Any] = {
         "model": outcome.model,
         "abstained": outcome.abstained,
         "from_documents": outcome.from_documents,
         "unsupported": list(outcome.unsupported),
     }
+    if outcome.builds_on in _still_there(Conclusion, [outcome.builds_on] if outcome.builds_on else []):
+        fields["builds_on"] = outcome.builds_on
     try:
         lock(conversation)
     except Http404:
@@ -80,6 +88,11 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome) -> None:
         if message.content:
             transcript.record(conversation.user, conversation.pk, [message.said()])
         request_distillation(conversation.user, conversation.pk)
+        if outcome.worth_keeping and outcome.citations and outcome.ending == Reply.Ending.COMPLETE:
+            request_conclusion(message)
+    trace.memory_ids = [memory.pk for memory in outcome.memories]
+    trace.failed, trace.refused = bool(outcome.error), outcome.abstained
+    record_turn(conversation, message, trace)
 
 
 def _save_citations(reply: Reply, outcome: Outcome) -> None:

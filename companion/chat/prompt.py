@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from common.chat_models import chat_model
 from common.errors import Refused
 from companion.chat.models import Conversation, Message
+from companion.providers.choosing import choice_for
 from inference.chat import ChatMessage, ChatModel, estimate_tokens
 from memory import transcript
 
@@ -26,9 +26,9 @@ def _room(model: ChatModel) -> int:
     return model.context_tokens - SYSTEM_TOKENS - MEMORY_TOKENS - EVIDENCE_AND_REPLY_TOKENS
 
 
-def require_room_for(text: str) -> None:
+def require_room_for(text: str, conversation: Conversation) -> None:
     tokens = estimate_tokens(text)
-    if tokens > 300 and tokens > (room := max(_room(chat_model()), 300)):
+    if tokens > 300 and tokens > (room := max(_room(choice_for(conversation.model_id).model), 300)):
         raise Refused(
             _("This model can read a message of about %(length)s characters. Shorten it, or attach it as a file.")
             % {"length": f"{len(text) * room // tokens // 100 * 100:,}"}

@@ -19,6 +19,7 @@ class NewConversation(Schema):
     collections: list[Id] | None = None
     sources_only: bool = False
     temporary: bool = False
+    model: Id | None = None
     messages: list[ImportedMessage] = []
 
 
@@ -50,6 +51,11 @@ class NewMessage(Schema):
     client_id: Annotated[Text, Field(max_length=100, description="Sending the same id again sends nothing.")] = ""
 
 
+class Rating(Schema):
+    rating: Literal[-1, 0, 1]
+    correction: Text = ""
+
+
 class ListedMessage(Schema):
     id: int
     role: str
@@ -72,6 +78,7 @@ class FinishedReply(Schema):
     citations: list[Quote]
     nearest: list[Quote] = Field(description="Passages that came close, where none answered.")
     memories: list[int]
+    builds_on: int | None = Field(description="The stored conclusion, or the correction, that it drew on.")
     unsupported: list[list[int]] = Field(description="Start and end of each part that the documents do not back.")
     from_documents: bool | None = Field(description="Null when the library was not consulted.")
     finish_reason: str

@@ -15,6 +15,7 @@ from companion.chat import versions
 from companion.chat.conversations import lock, title_from
 from companion.chat.models import Conversation, Message, Reply
 from companion.chat.prompt import require_room_for
+from companion.conclusions.keeping import judge
 from memory import transcript
 from memory.distilling import request_distillation
 from rag.documents import attach
@@ -28,7 +29,7 @@ def send(conversation: Conversation, text: str, *, client_id: str = "", files: S
     """Save the message with a waiting reply. A second call with the same client_id gives the first one's reply."""
     if len(files) > FILES_LIMIT:
         raise Refused(_("Attach at most %(limit)s files to one message.") % {"limit": FILES_LIMIT})
-    text = _checked(text if text.strip() or not files else _("Summarise this."))
+    text = _checked(text if text.strip() or not files else _("Summarise this."), conversation)
     with transaction.atomic():
         _touch(conversation, text)
         if client_id and (sent := conversation.messages.filter(client_id=client_id).first()):
@@ -38,17 +39,20 @@ def send(conversation: Conversation, text: str, *, client_id: str = "", files: S
         return _ask(conversation, last or 0, text, client_id, documents)
 
 
-def rate(message: Message, rating: int) -> None:
+@transaction.atomic
+def rate(message: Message, rating: int, correction: str = "") -> None:
+    """A rating of -1 marks the answer wrong."""
     if rating not in (-1, 0, 1):
         raise Refused(_("A rating is 1, -1, or 0 for none."))
     Reply.objects.filter(pk=message.pk).update(rating=rating)
+    judge(message, wrong=rating < 0, correction=correction)
     message.conversation.announce()
 
 
 @transaction.atomic
 def edit(message: Message, text: str) -> Reply:
     """Send a new version of the user's message. The old one, and all after it, can be gone back to."""
-    conversation, text = message.conversation, _checked(text)
+    conversation, text = message.conversation, _checked(text, message.conversation)
     if message.role != Message.Role.USER:
         raise Refused(_("Only your own messages can be edited."))
     _make_room_for_version(message)
@@ -92,13 +96,13 @@ def stop(conversation: Conversation) -> None:
         request_distillation(conversation.user, conversation.pk)
 
 
-def _checked(text: str) -> str:
+def _checked(text: str, conversation: Conversation) -> str:
     text = clean_text(text).replace("\r\n", "\n").strip()
     if not text:
         raise Refused(_("The message is empty."))
     if len(text) > MESSAGE_LIMIT:
         raise Refused(_("A message may have 100,000 characters at most. Attach longer text as a file."))
-    require_room_for(text)
+    require_room_for(text, conversation)
     return text
 
 

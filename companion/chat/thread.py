@@ -81,7 +81,11 @@ def window_start(conversation: Conversation, *, before: int | None = None) -> in
 def entries(conversation: Conversation, *, after: int, up_to: int | None = None) -> list[Entry]:
     shown = conversation.messages.filter(shown=True, pk__gt=after).order_by("pk")
     given = Prefetch("reply__memories", Memory.objects.light().order_by("pk"))
-    shown = shown.select_related("reply").prefetch_related("attachments", given)
+    shown = (
+        shown.select_related("reply__builds_on")
+        .defer("reply__builds_on__vector")
+        .prefetch_related("attachments", given)
+    )
     messages = list(shown.filter(pk__lte=up_to) if up_to else shown)
     siblings = conversation.messages.filter(follows__in=[message.follows for message in messages])
     versions = defaultdict(list)
@@ -120,6 +124,7 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
         "citations": quotes[True],
         "nearest": quotes[False],
         "memories": list(Reply.memories.through.objects.filter(reply=reply).values_list("memory_id", flat=True)),
+        "builds_on": reply.builds_on_id,
         "unsupported": reply.unsupported,
         "from_documents": reply.from_documents,
         "finish_reason": reply.ending,

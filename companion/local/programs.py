@@ -34,6 +34,8 @@ OCR = Bundle("tesseract-5", "Tesseract", ("tesseract 5.*",), 1200)
 BUNDLES = {
     **dict.fromkeys(("postgres", "initdb", "psql", "pg_dump", "pg_restore", "redis-server", "redis-cli"), SERVERS),
     "tesseract": OCR,
+    "ollama": Bundle("ollama", "Ollama", ("ollama * cpu*",), 300),  # these two for the tests alone
+    "caddy": Bundle("caddy-2", "Caddy", ("caddy 2.*",), 200),
 }
 
 

@@ -1,7 +1,8 @@
 """Answers that can be checked: code decides whether there is evidence, and ties each sentence to its source."""
 
+from rag.answering.correcting import Corrections
 from rag.answering.gathering import gather
 from rag.answering.reply import answer
-from rag.answering.results import Answer, Citation, Evidence
+from rag.answering.results import Answer, Citation, Evidence, Excerpt
 
-__all__ = ["Answer", "Citation", "Evidence", "answer", "gather"]
+__all__ = ["Answer", "Citation", "Corrections", "Evidence", "Excerpt", "answer", "gather"]

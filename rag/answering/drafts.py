@@ -45,7 +45,7 @@ class Draft:
 
     def citations(self, ranking: list[Excerpt]) -> list[Citation]:
         rank = {excerpt: place for place, excerpt in reversed(list(enumerate(ranking)))}
-        return [excerpt.cite(end) for excerpt, end in sorted(self.cited, key=lambda pair: rank[pair[0]])]
+        return [excerpt.cite(end) for excerpt, end in sorted(self.cited, key=lambda pair: rank.get(pair[0], len(rank)))]
 
 
 class CheckedDraft(Draft):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from common.database import release_connection
 from inference.encoders import Reading
@@ -10,8 +11,8 @@ from rag.access import Scope
 from rag.answering import intent
 from rag.answering.coverage import Coverage
 from rag.answering.excerpts import is_heading, without_overlap
-from rag.answering.results import Evidence, Excerpt, Purpose
-from rag.retrieval import Hit, Method, search
+from rag.answering.results import Evidence, Excerpt, Purpose, Search
+from rag.retrieval import Hit, Method, reranked, search
 from search.encoders import reader, reranker
 from search.words import is_unspaced, words
 
@@ -28,11 +29,25 @@ SURE, NO_ANSWER = 3.0, -7.0
 COVERED, COVERED_UNSPACED, WELL_COVERED = 0.34, 0.25, 0.75
 
 
-def find(question: str, scope: Scope, *, context: str = "", strict: bool, method: Method) -> Evidence:
-    """With `strict`, a passage on the right topic is not enough where the reader finds no answer in it."""
+def find(
+    question: str, scope: Scope, *, context: str = "", strict: bool, method: Method, searched_as: str = ""
+) -> Evidence:
+    """With `strict`, a passage on the right topic is not enough where the reader finds no answer in it.
+
+    Whatever it is `searched_as`, passages are judged against the question itself.
+    """
     query = f"{question} {context}".strip()
-    if not (hits := search(query, scope, PASSAGES, method=method)):
-        return Evidence(searched=True)
+    if searched_as and method == "reranked":
+        hits = reranked(query, [replace(hit, score=0) for hit in search(searched_as, scope, method="hybrid")])[
+            :PASSAGES
+        ]
+    else:
+        hits = search(searched_as or query, scope, PASSAGES, method=method)
+    searches = [
+        Search(searched_as or query, [(h.passage.document_id, h.passage.page, h.score, h.rerank) for h in hits])
+    ]
+    if not hits:
+        return Evidence(searched=True, searches=searches)
     purpose: Purpose = "explanation" if intent.wants_explanation(question) else "fact"
     best = max((hit.rerank for hit in hits if hit.rerank is not None), default=None)
     coverage = Coverage(query, scope.shelves(), loosely=best is None)
@@ -59,7 +74,14 @@ def find(question: str, scope: Scope, *, context: str = "", strict: bool, method
             if excerpt and reading.score > NO_ANSWER:
                 excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], answering
     near = excerpts[:NEAREST] if covered > 0 else []
-    return Evidence(True, purpose, excerpts if relevant else (), nearest=near, key_words=key_words if relevant else "")
+    return Evidence(
+        True,
+        purpose,
+        excerpts if relevant else (),
+        nearest=near,
+        key_words=key_words if relevant else "",
+        searches=searches,
+    )
 
 
 def _best_first(

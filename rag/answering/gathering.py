@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from inference.chat import ChatMessage
 from rag.access import Scope
 from rag.answering import intent
+from rag.answering.correcting import Corrections
 from rag.answering.finding import find
 from rag.answering.overview import overview, passages_named
 from rag.answering.results import Evidence
@@ -25,6 +26,7 @@ def gather(
     *,
     sources_only: bool = False,
     method: Method = "reranked",
+    corrections: Corrections | None = None,
 ) -> Evidence:
     if intent.is_small_talk(question):
         return Evidence()
@@ -40,12 +42,14 @@ def gather(
         return Evidence(searched=True, purpose="summary", excerpts=overview(summarised))
 
     evidence = _search(intent.own_words(question), context, scope, sources_only, method)
+    if corrections and (sources_only or intent.seeks_knowledge(question)):
+        evidence = corrections.improve(evidence, intent.own_words(question), scope, strict=sources_only, method=method)
     if shelves.attachment_ids:
         wanted = evidence.found or not sources_only
         if points_at_attachment or (wanted and attachments.count() <= SHORT_ATTACHMENT):
             evidence = replace(evidence, attached=overview(attachments))
     if not (evidence.found or sources_only or intent.seeks_knowledge(question)):
-        return Evidence()
+        return Evidence(searches=evidence.searches)
     return evidence
 
 
@@ -57,12 +61,12 @@ def _search(question: str, context: str, scope: Scope, strict: bool, method: Met
         contexts = [context]
     else:
         contexts = [context, ""] if intent.is_follow_up(question) else ["", context]
-    misses = []
+    misses: list[Evidence] = []
     for one in contexts:
         if (evidence := find(question, scope, context=one, strict=strict, method=method)).found:
-            return evidence
+            return replace(evidence, searches=[*(one for miss in misses for one in miss.searches), *evidence.searches])
         misses.append(evidence)
-    return misses[0]
+    return replace(misses[0], searches=[one for miss in misses for one in miss.searches])
 
 
 def _to_summarise(

@@ -34,15 +34,20 @@ def disclaims(sentence: str) -> bool:
 
 
 class Grounds:
-    """The excerpts that the model was shown, most useful first."""
+    """The excerpts that the model was shown, most useful first. A tool may add to them while it writes."""
 
     def __init__(self, question: str, excerpts: Sequence[Excerpt]) -> None:
         self._asked = content_terms(question)
         self._asked_numbers = numbers(question)
-        self._terms = {
-            excerpt: content_terms(excerpt.text) | content_terms(excerpt.table_header) | numbers(excerpt.text)
-            for excerpt in excerpts
-        }
+        self._excerpts = excerpts
+        self._known: dict[Excerpt, frozenset[str]] = {}
+
+    @property
+    def _terms(self) -> dict[Excerpt, frozenset[str]]:
+        for one in self._excerpts:
+            if one not in self._known:
+                self._known[one] = content_terms(one.text) | content_terms(one.table_header) | numbers(one.text)
+        return self._known
 
     def support(self, sentence: str) -> list[Excerpt]:
         """The excerpts that together say what the sentence says, or none."""
@@ -66,9 +71,10 @@ class Grounds:
     def _cover(self, claimed: frozenset[str], particulars: set[str]) -> list[Excerpt]:
         cited: list[Excerpt] = []
         left = set(claimed)
-        while left and self._terms and len(cited) < MOST_EXCERPTS:
-            best = max(self._terms, key=lambda excerpt: self._worth(left & self._terms[excerpt]))
-            gained = left & self._terms[best]
+        terms = self._terms
+        while left and terms and len(cited) < MOST_EXCERPTS:
+            best = max(terms, key=lambda excerpt: self._worth(left & terms[excerpt]))
+            gained = left & terms[best]
             news = gained - self._asked
             if not gained or (cited and len(news) < 2 and not news & particulars):
                 break

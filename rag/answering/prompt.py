@@ -84,7 +84,7 @@ def evidence_prompt(
     else:
         task = _SMALL_TASKS[evidence.purpose]
         reply = _BRIEF_REPLY if evidence.purpose == "fact" else reply
-    content = _joined(notes, f"{_DATA_ONLY} {task}", _fenced(shown), question)
+    content = _joined(notes, f"{_DATA_ONLY} {task}", fenced(shown), question)
     reply = min(reply, max(SHORTEST_REPLY, room - _size(shown)))
     return Prompt([*preamble, ChatMessage("user", content)], reply, shown)
 
@@ -100,7 +100,7 @@ def _take(excerpts: Sequence[Excerpt], tokens: int) -> list[Excerpt]:
     return taken
 
 
-def _fenced(excerpts: Sequence[Excerpt]) -> str:
+def fenced(excerpts: Sequence[Excerpt]) -> str:
     documents = list(dict.fromkeys(excerpt.document_id for excerpt in excerpts))
     in_order = sorted(excerpts, key=lambda excerpt: (documents.index(excerpt.document_id), excerpt.place))
     body = "\n\n".join(_document(list(group)) for _, group in groupby(in_order, lambda excerpt: excerpt.document_id))

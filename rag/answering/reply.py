@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from django.utils.translation import gettext
 
@@ -29,11 +30,21 @@ def answer(
     preamble: Sequence[ChatMessage] = (),
     notes: str = "",
     cancellation: Cancellation | None = None,
+    shown: list[Excerpt] | None = None,
 ) -> Iterator[str | Answer]:
-    """Yield pieces of text that add up to the reply, then the Answer. Raises ModelError."""
+    """Yield pieces of text that add up to the reply, then the Answer. Raises ModelError.
+
+    For a model with tools, `shown` is the list to which they add whatever else it reads.
+    """
     cancellation = cancellation or Cancellation()
-    if evidence.found:
-        prompt = evidence_prompt(question, evidence, model, preamble, notes, sources_only)
+    if evidence.found or (shown is not None and (evidence.searched or not sources_only)):
+        if evidence.found or sources_only:
+            prompt = evidence_prompt(question, evidence, model, preamble, notes, sources_only)
+        else:
+            prompt = plain_prompt(question, model, preamble, notes)
+        if shown is not None:
+            shown += prompt.shown
+            prompt = replace(prompt, shown=shown)
         yield from _from_documents(question, evidence, model, prompt, sources_only, cancellation)
     elif not sources_only:
         yield from _from_knowledge(
@@ -113,10 +124,12 @@ def _from_documents(
     yield Answer(
         draft.content,
         draft.citations([*evidence.excerpts, *evidence.attached]),
-        draft.unsupported,
+        draft.unsupported if prompt.shown else [],
         abstained=draft.gave_up,
         nearest=[] if draft.cited else [excerpt.cite() for excerpt in evidence.nearest],
-        from_documents=bool(draft.cited) if draft.cited or (evidence.excerpts and not stopped) else None,
+        from_documents=bool(draft.cited)
+        if draft.cited or ((evidence.excerpts or (evidence.searched and not evidence.attached)) and not stopped)
+        else None,
         finish_reason="stop" if sources_only and stream.reason == "length" and not is_large(model) else stream.reason,
     )
 

@@ -37,6 +37,13 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class Search:
+    query: str
+    hits: Sequence[tuple[int, int | None, float, float | None]] = ()  # document, page, score and the reranker's logit
+    correction: str = ""  # the kind, if an earlier search found too little
+
+
+@dataclass(frozen=True)
 class Evidence:
     searched: bool = False  # the message was a question for the library
     purpose: Purpose = "fact"
@@ -44,6 +51,7 @@ class Evidence:
     attached: Sequence[Excerpt] = ()  # the chat's short attachments, whole
     nearest: Sequence[Excerpt] = ()  # offered when nothing answers
     key_words: str = ""  # the words of the first excerpt that answer, where the reader is sure of them
+    searches: Sequence[Search] = ()
 
     @property
     def found(self) -> bool:

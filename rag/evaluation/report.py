@@ -10,10 +10,18 @@ from rag.evaluation.trials import Trial
 
 
 def table(trials: Sequence[Trial]) -> str:
-    rows = [["chunking", "search", *shares([]), "seconds"]]
+    rows = [["chunking", "search", "correction", *shares([]), "seconds"]]
     for trial in trials:
         seconds = median(outcome.seconds for outcome in trial.outcomes)
-        rows.append([trial.chunker, trial.method, *map(str, shares(trial.outcomes).values()), f"{seconds:.1f}"])
+        rows.append(
+            [
+                trial.chunker,
+                trial.method,
+                trial.correction or "none",
+                *map(str, shares(trial.outcomes).values()),
+                f"{seconds:.1f}",
+            ]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
@@ -30,6 +38,7 @@ def as_data(trial: Trial) -> dict[str, Any]:
     return {
         "chunker": trial.chunker,
         "method": trial.method,
+        "correction": trial.correction,
         "figures": {name: asdict(share) for name, share in shares(trial.outcomes).items()},
         "outcomes": [asdict(outcome) for outcome in trial.outcomes],
     }

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePath
 from uuid import uuid4
 
@@ -12,7 +13,7 @@ from django.db import transaction
 from common.errors import Refused
 from inference.chat import ChatModel, ChatRequest, Event, Finished
 from rag.access import Scope
-from rag.answering import Answer, answer, gather
+from rag.answering import Answer, Corrections, answer, gather
 from rag.evaluation.questions import Question
 from rag.evaluation.scoring import PASSAGES, Outcome, judge
 from rag.ingestion import rechunk
@@ -29,6 +30,7 @@ class Trial:
     chunker: str
     method: Method
     outcomes: list[Outcome]
+    correction: str = ""
 
 
 class SilentModel:
@@ -52,6 +54,7 @@ def run_trials(
     chunkers: Sequence[str],
     methods: Sequence[Method],
     on_question: Callable[[], object] = lambda: None,
+    corrections: Sequence[Corrections | None] = (None,),
 ) -> Iterator[Trial]:
     """Raises Refused and ModelError."""
     if not scope.passages().exists():
@@ -59,17 +62,25 @@ def run_trials(
     _sources(questions, scope)  # a misspelt name should stop the run before any slow work
     for chunker in chunkers:
         with _cut_by(chunker, scope) as library:
-            sources, trials = _sources(questions, library), [Trial(chunker, method, []) for method in methods]
-            for trial in trials:
+            sources, trials = _sources(questions, library), []
+            for method, correcting in product(methods, corrections):
+                trials.append(trial := Trial(chunker, method, [], "+".join(correcting.kinds) if correcting else ""))
                 for question in questions:
-                    trial.outcomes.append(_ask(question, sources[question], library, model, trial.method))
+                    trial.outcomes.append(_ask(question, sources[question], library, model, method, correcting))
                     on_question()
         yield from trials
 
 
-def _ask(question: Question, sources: set[int], scope: Scope, model: ChatModel, method: Method) -> Outcome:
+def _ask(
+    question: Question,
+    sources: set[int],
+    scope: Scope,
+    model: ChatModel,
+    method: Method,
+    corrections: Corrections | None,
+) -> Outcome:
     began = time.monotonic()
-    evidence = gather(question.text, scope, sources_only=True, method=method)
+    evidence = gather(question.text, scope, sources_only=True, method=method, corrections=corrections)
     *_, reply = answer(question.text, evidence, model, sources_only=True)
     assert isinstance(reply, Answer)
     seconds = time.monotonic() - began

@@ -48,6 +48,8 @@ function setUp() {
   }
 
   function showScope({ target } = {}) {
+    const model = form.elements.model?.selectedOptions[0];
+    if (model) document.querySelector("[data-model-where]").textContent = model.dataset.where;
     const label = form.querySelector("[data-scope]");
     if (!label) return;
     const boxes = [...form.querySelectorAll("[name=collections]")];

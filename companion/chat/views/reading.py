@@ -11,6 +11,7 @@ from common.text import clean_text
 from companion.chat import thread
 from companion.chat.conversations import conversation_of, listed, matching, message_of
 from companion.chat.models import Citation, Conversation, Message
+from companion.providers.choosing import choices_offered
 from rag.access import readable_collections, readable_documents
 from rag.viewer import gone, viewer_panel
 
@@ -79,7 +80,7 @@ def conversations(request: UserRequest) -> HttpResponse:
 
 
 def _composer(request: UserRequest, chat: Conversation) -> dict[str, Any]:
-    return {"chat": chat, "collections": readable_collections(request.user)}
+    return {"chat": chat, "collections": readable_collections(request.user), "models": choices_offered()}
 
 
 def _around(text: str, word: str) -> tuple[str, str, str]:

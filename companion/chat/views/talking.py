@@ -74,8 +74,10 @@ def show_version(request: UserRequest, message_id: int) -> HttpResponse:
 @login_required
 def rate(request: UserRequest, message_id: int) -> HttpResponse:
     rating = {"1": 1, "-1": -1}.get(request.POST.get("rating", ""), 0)
-    sending.rate(message_of(request.user, message_id), rating)
-    return HttpResponse(status=204)
+    sending.rate(message := message_of(request.user, message_id), rating, request.POST.get("correction", ""))
+    if rating < 0 and "correction" not in request.POST and not message.conversation.temporary:
+        return render(request, "chat/correction_dialog.html", {"message": message})
+    return HttpResponse(status=204, headers={"HX-Trigger": "done"})
 
 
 def _send(request: UserRequest, conversation: Conversation) -> None:
@@ -92,6 +94,7 @@ def _options(request: UserRequest) -> dict[str, Any]:
     return {
         "sources_only": "sources_only" in request.POST,
         "collection_ids": chosen if request.POST.get("scope") == "chosen" else None,
+        "model_id": int(model) if (model := request.POST.get("model", "")).isdecimal() and len(model) < 19 else None,
     }
 
 

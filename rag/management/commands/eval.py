@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
@@ -11,6 +12,7 @@ from common.chat_models import chat_model
 from common.errors import Refused
 from inference.errors import ModelError
 from rag.access import Scope
+from rag.answering.correcting import KINDS, Corrections
 from rag.chunking import CHUNKERS, chunker
 from rag.evaluation import report
 from rag.evaluation.questions import read_questions
@@ -28,6 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--collection", action="append", metavar="NAME", help="ask only this one; repeatable")
         parser.add_argument("--chunker", action="append", metavar="NAME", help=f"{', '.join(CHUNKERS)}; repeatable")
         parser.add_argument("--method", action="append", choices=METHODS, help="how to search; repeatable")
+        parser.add_argument("--correction", action="append", choices=["none", *KINDS], help="a second try; repeatable")
         parser.add_argument("--compare", action="store_true", help="try every chunker with every method")
         parser.add_argument("--quotes-only", action="store_true", help="leave out the chat model, which is slow")
         parser.add_argument("--misses", action="store_true", help="list each question that went wrong")
@@ -51,9 +54,13 @@ class Command(BaseCommand):
         if methods != ["keyword"]:
             embedder().embed(["ready?"], "query")  # search would fall back to keywords, and the figures would mislead
         model = SilentModel() if options["quotes_only"] else chat_model()
-        total = len(questions) * len(chunkers) * len(methods)
+        tried = [[] if kind == "none" else [kind] for kind in options["correction"] or []] or [
+            settings.LIBRARY_CORRECTIONS
+        ]
+        corrections = [Corrections(kinds, chat_model()) for kinds in tried]
+        total = len(questions) * len(chunkers) * len(methods) * len(corrections)
         with tqdm(total=total, unit="question", leave=False, disable=None) as bar:
-            return list(run_trials(questions, scope, model, chunkers, methods, bar.update))
+            return list(run_trials(questions, scope, model, chunkers, methods, bar.update, corrections))
 
 
 def _scope(names: list[str] | None) -> Scope:

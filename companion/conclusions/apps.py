@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class ConclusionsConfig(AppConfig):
+    name = "companion.conclusions"
+
+    def ready(self) -> None:
+        from companion.conclusions import keeping
+        from memory.forget import on_forget
+        from rag.changes import on_document_change
+
+        on_document_change(keeping.source_changed)
+        on_forget(keeping.forget)

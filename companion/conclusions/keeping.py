@@ -1,0 +1,104 @@
+"""Storing conclusions, and retiring them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.contrib.auth.models import Group
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from common.database import release_connection
+from common.errors import Refused
+from common.jobs import enqueue
+from common.leases import Lease
+from common.text import clean_text
+from companion.chat.models import Citation, Message, Reply
+from companion.conclusions.models import Conclusion, KeyFact
+from inference.errors import ModelError
+from memory.forget import Forgotten
+from memory.models import Utterance
+from memory.screening import fit_to_leave, without_secrets
+from rag.answering.segments import segments
+from rag.models import Document, Passage
+from search.encoders import embedder
+from search.terms import terms
+
+LONGEST = 1000  # characters of a question or a correction
+
+
+def request_conclusion(answer: Message) -> Conclusion:
+    conclusion, is_new = Conclusion.objects.get_or_create(answer=answer, user_id=answer.conversation.user_id)
+    if is_new:
+        enqueue(conclusion)
+    return conclusion
+
+
+def conclude(conclusion: Conclusion, lease: Lease) -> None:
+    """It is made from memory's copies of the two messages, so that whatever protects their words holds here too."""
+    answer = conclusion.answer
+    copies = Utterance.objects.filter(user=conclusion.user_id, message_id__in=[answer.follows, answer.pk])
+    whole = dict(copies.filter(learnable=True, cut=False, screened=False).values_list("message_id", "open_text"))
+    if len(whole) < 2:
+        conclusion.delete()
+        return
+    question, index = whole[answer.follows][:LONGEST], {}
+    release_connection()
+    with suppress(ModelError):
+        model = embedder()
+        index = {"vector": model.embed([question], "query", background=True)[0], "embedder": model.name}
+    cited = list(Citation.objects.filter(reply=answer.pk, end__isnull=False).order_by("pk"))
+    parts = [part for part in segments(answer.content) if any(part.start < (one.end or 0) <= part.end for one in cited)]
+    text = " ".join(answer.content[part.start : part.end].lstrip("> ") for part in parts)
+    with lease.finishing(question=question, text=text, terms=terms(question), **index):
+        there = set(Passage.objects.filter(pk__in=[one.passage_id for one in cited]).values_list("pk", flat=True))
+        if any(one.passage_id not in there for one in cited):
+            Conclusion.objects.filter(pk=conclusion.pk, stale="").update(stale=Conclusion.Stale.CHANGED)
+        KeyFact.objects.bulk_create(
+            KeyFact(
+                conclusion=conclusion,
+                document_id=one.document_id,
+                passage_id=one.passage_id,
+                page=one.page,
+                quote=one.quote,
+            )
+            for one in {one.quote: one for one in cited}.values()
+            if one.passage_id in there
+        )
+
+
+def judge(answer: Message, *, wrong: bool, correction: str = "") -> None:
+    correction = without_secrets(clean_text(correction).strip())
+    if len(correction) > LONGEST:
+        raise Refused(_("A correction may have 1,000 characters at most."))
+    if not wrong:
+        Conclusion.objects.filter(answer=answer, stale=Conclusion.Stale.WRONG).delete()
+    elif answer.role == Message.Role.ASSISTANT and not answer.conversation.temporary:
+        correction = fit_to_leave(answer.conversation.user_id, correction)
+        built_on = Reply.objects.filter(pk=answer.pk).values("builds_on")
+        concerned = Q(pk=request_conclusion(answer).pk) | Q(pk__in=built_on, user=answer.conversation.user_id)
+        Conclusion.objects.filter(concerned).update(stale=Conclusion.Stale.WRONG, correction=correction)
+
+
+def share(conclusion: Conclusion, group_ids: Iterable[int]) -> None:
+    conclusion.shared_with.set(Group.objects.filter(user=conclusion.user_id, pk__in=list(group_ids)))
+
+
+def source_changed(document: Document) -> None:
+    """The text goes too, since it may be the last copy of a deleted document's words."""
+    resting = Conclusion.objects.filter(pk__in=KeyFact.objects.filter(document=document).values("conclusion"))
+    resting.update(text="")
+    resting.filter(stale="").update(stale=Conclusion.Stale.CHANGED)
+
+
+def forget(forgotten: Forgotten) -> None:
+    own = Conclusion.objects.filter(user=forgotten.user_id)
+    if not forgotten.everything:
+        telling = [
+            pk
+            for pk, *texts in own.values_list("pk", "question", "correction")
+            if any(map(forgotten.repeated_in, texts))
+        ]
+        own = own.filter(
+            Q(pk__in=telling) | Q(answer__in=forgotten.message_ids) | Q(answer__follows__in=forgotten.message_ids)
+        )
+    own.delete()

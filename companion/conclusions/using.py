@@ -1,0 +1,78 @@
+"""Finding what was concluded before, and combining it with what a fresh search finds."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import Exists, FloatField, OuterRef, Q, QuerySet, Value
+
+from companion.accounts.models import User
+from companion.conclusions.models import Conclusion, KeyFact
+from memory.querying import Query
+from memory.screening import fit_to_leave
+from rag.access import Scope, readable_documents
+from rag.answering import Evidence, Excerpt
+from rag.answering.excerpts import excerpts_of
+from rag.answering.words import content_terms, numbers
+
+SIMILAR, SAME = 0.86, 0.93  # the cosine of two questions, or 1 where their words are the same
+MOST_CANDIDATES = 4
+
+
+@dataclass(frozen=True)
+class Prior:
+    evidence: Evidence
+    conclusion: Conclusion | None = None
+    note: str = ""  # for the prompt
+
+
+def visible_to(user: User) -> QuerySet[Conclusion]:
+    """The user's own, with `closed` true where they may no longer read a source, and those shared with them."""
+    closed = KeyFact.objects.filter(conclusion=OuterRef("pk")).exclude(document__in=readable_documents(user))
+    shares = Conclusion.shared_with.through.objects.filter(group__user=user).values("conclusion")
+    ready = Conclusion.objects.filter(status=Conclusion.Status.READY).annotate(closed=Exists(closed))
+    return ready.filter(Q(user=user) | Q(pk__in=shares, stale="", closed=False)).defer("vector")
+
+
+def earlier_conclusions(user: User, question: str) -> list[Conclusion]:
+    """Those about a like question, nearest first, each with its `closeness`."""
+    usable = visible_to(user).filter(Q(stale="", closed=False, answer__shown=True) | Q(stale=Conclusion.Stale.WRONG))
+    usable = usable.filter(terms__overlap=list(wanted := content_terms(question)))
+    if not usable.exists():
+        return []
+    query = Query(user.pk, question)
+    nearest = usable.annotate(closeness=query.closeness() or Value(None, FloatField())).order_by(query.closest_first())
+    found = list(nearest[:MOST_CANDIDATES])
+    for one in found:
+        one.closeness = 1 if content_terms(one.question) == wanted else one.closeness or 0
+    return [one for one in found if one.closeness >= SIMILAR and numbers(one.question) == numbers(question)]
+
+
+def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, thorough: bool) -> Prior:
+    """A conclusion counts where the fresh search leads to one of its own sentences, or the question is the same.
+
+    The model is then given those sentences alone. With `thorough`, it also gets the conclusion and the next best.
+    """
+    for one in sorted(candidates, key=lambda one: not one.stale):
+        same = one.closeness >= SAME  # type: ignore[attr-defined]
+        facts = list(one.facts.select_related("passage__document"))
+        quotes = [e for fact in facts for e in excerpts_of(fact.passage) if e.text == fact.quote]
+        agrees = bool(fresh.excerpts) and fresh.excerpts[0] in quotes
+        if one.stale and (same or agrees):
+            return _corrected(one, fresh, quotes, scope)
+        in_scope = not one.facts.exclude(document__in=scope.documents()).exists()
+        if quotes and in_scope and not fresh.attached and (agrees or (same and not fresh.found)):
+            excerpts = list(dict.fromkeys([*fresh.excerpts[:1], *quotes, *(fresh.excerpts[1:3] if thorough else ())]))
+            note = _fenced(f"Concluded earlier: {one.text}") if thorough else ""
+            return Prior(replace(fresh, searched=True, excerpts=excerpts), one, note)
+    return Prior(fresh)
+
+
+def _corrected(wrong: Conclusion, fresh: Evidence, quotes: list[Excerpt], scope: Scope) -> Prior:
+    correction = fit_to_leave(scope.user.pk, wrong.correction)
+    hinted = content_terms(correction) - content_terms(wrong.question)
+    excerpts = sorted(fresh.excerpts, key=lambda one: (-len(hinted & content_terms(one.text)), one in quotes))
+    note = f"The user marked an earlier answer to this wrong. {correction and 'Their correction: ' + correction}"
+    return Prior(replace(fresh, excerpts=excerpts, key_words=""), wrong, _fenced(note))
+
+
+def _fenced(text: str) -> str:
+    return "<notes>\n" + " ".join(text.replace("<", "‹").split()) + "\n</notes>"

@@ -1,0 +1,72 @@
+"""What goes into the ledger."""
+
+import time
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from django.utils import timezone
+
+from companion.chat.models import Conversation, Message
+from companion.ledger.chain import append
+from companion.ledger.models import Usage
+from memory.changes import Change
+from memory.locking import memory_lock
+from memory.models import Preferences
+from memory.screening import without_secrets
+from rag.answering.results import Search
+
+
+@dataclass
+class Trace:
+    """Filled in as a turn goes along."""
+
+    decided: str = "model"  # or what code answered by itself: "order", "never told", "no evidence"…
+    searches: list[Search] = field(default_factory=list)
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    memory_ids: list[int] = field(default_factory=list)
+    conclusion: int | None = None
+    model: str = ""
+    remote: bool = False
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    stopped_by: str = ""  # the budget that ran out
+    failed: bool = False
+    refused: bool = False
+    timings: dict[str, int] = field(default_factory=dict)  # milliseconds from the start of the turn
+    began: float = field(default_factory=time.monotonic)
+
+    def reached(self, stage: str) -> None:
+        self.timings.setdefault(stage, round((time.monotonic() - self.began) * 1000))
+
+
+def record_turn(conversation: Conversation, answer: Message, trace: Trace) -> None:
+    trace.reached("end")
+    content: dict[str, Any] = asdict(trace) | {"message": answer.pk, "conversation": conversation.pk}
+    content["memories"] = content.pop("memory_ids")
+    for asked in (*content["searches"], *content["tool_calls"]):
+        asked["query"] = without_secrets(asked["query"])
+    del content["began"]
+    with memory_lock(conversation.user_id):
+        # A turn that was under way when something was forgotten may have searched for it.
+        has_words = bool(trace.searches or trace.tool_calls)
+        overtaken = (
+            has_words
+            and Preferences.objects.filter(user=conversation.user_id, forgot_at__gte=answer.created_at).exists()
+        )
+        append(conversation.user_id, "turn", content, keep_content=not overtaken)
+    waited = round((timezone.now() - answer.created_at).total_seconds() * 1000) - trace.timings["end"]
+    first_word = trace.timings["first word"] + max(waited, 0) if "first word" in trace.timings else None
+    tokens = trace.prompt_tokens + trace.completion_tokens
+    Usage.objects.create(
+        user_id=conversation.user_id,
+        tokens=tokens,
+        first_word_ms=first_word,
+        failed=trace.failed,
+        refused=trace.refused,
+    )
+
+
+def record_memory_change(change: Change) -> None:
+    """By id alone, so that a memory's words live in one place."""
+    append(change.user_id, "memory", {"action": change.action, "memories": list(change.memory_ids)})

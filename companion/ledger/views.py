@@ -1,0 +1,50 @@
+import json
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from common.access import UserRequest, admin_required
+from companion.chat.conversations import message_of
+from companion.chat.models import Citation
+from companion.conclusions.using import visible_to
+from companion.ledger import usage
+from rag.access import readable_documents
+from rag.models import Document
+
+
+@require_safe
+@login_required
+def why(request: UserRequest, message_id: int) -> HttpResponse:
+    record = (
+        request.user.ledger.filter(message_id=message_of(request.user, message_id).pk).order_by("-sequence").first()
+    )
+    if not record:
+        return render(request, "ledger/why.html")
+    turn = json.loads(record.content)
+    ids = {hit[0] for search in turn["searches"] for hit in search["hits"]}
+    names = dict(readable_documents(request.user).filter(pk__in=ids).values_list("pk", "name"))
+    for search in turn["searches"]:
+        search["hits"] = [(names.get(document), *rest) for document, *rest in search["hits"]]
+    turn["seconds"] = {stage.replace(" ", "_"): ms / 1000 for stage, ms in turn["timings"].items()}
+    memories = request.user.memories.filter(pk__in=turn["memories"]).light()
+    conclusion = visible_to(request.user).filter(pk=turn["conclusion"] or 0).first()
+    return render(
+        request, "ledger/why.html", {"record": record, "turn": turn, "memories": memories, "conclusion": conclusion}
+    )
+
+
+@require_safe
+@admin_required
+def usage_page(request: UserRequest) -> HttpResponse:
+    cited = Citation.objects.filter(document=OuterRef("pk"), end__isnull=False)
+    uncited = (
+        Document.objects.filter(~Exists(cited), owner=None, status="ready").select_related("collection").order_by("pk")
+    )
+    page = Paginator(uncited, 25).get_page(request.GET.get("page"))
+    return render(
+        request, "ledger/usage.html", {"charts": usage.charts(), "waiting": dict(usage.waiting_jobs()), "page": page}
+    )

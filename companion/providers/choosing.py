@@ -1,0 +1,112 @@
+"""Which model does what: an admin's choice, or else the one that the settings name."""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from common import chat_models
+from common.errors import Refused
+from common.sealing import unseal
+from companion import configured_models
+from companion.providers.models import OfferedModel, Provider
+from inference.anthropic import AnthropicChat
+from inference.chat import ChatModel
+from inference.encoders import Embedder
+from inference.ollama import OllamaChat
+from inference.openai import OpenAIChat
+from inference.remote_embedder import OpenAIEmbedder
+
+CLIENTS: dict[str, Any] = {"openai": OpenAIChat, "anthropic": AnthropicChat, "ollama": OllamaChat}
+FRESH_SECONDS = 3  # how long another process may go on with the old choice
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: ChatModel
+    offered: OfferedModel | None = None
+    id: int | None = None  # None for the default
+
+    @property
+    def label(self) -> str:
+        return self.offered.name if self.offered else self.model.name.rpartition("/")[2]
+
+    @property
+    def built_in(self) -> bool:
+        return not (self.offered or self.model.remote)
+
+    @property
+    def uses_tools(self) -> bool:
+        return self.offered.uses_tools if self.offered else settings.MODEL_USES_TOOLS
+
+    @property
+    def where(self) -> str:
+        if not self.model.remote:
+            return _("Your words stay on this installation’s own machines.")
+        return _("Your words are sent to %(name)s.") % {
+            "name": self.offered.provider if self.offered else _("another server")
+        }
+
+
+def choice_for(offered_id: int | None) -> Choice:
+    """A model that is no longer allowed gives way to the default."""
+    if (offered := _offered().get(offered_id)) and offered.allowed:
+        return Choice(client_for(offered), offered, offered.pk)
+    return Choice(chat_models.chat_model(), _offered().get("chat"))
+
+
+def choices_offered() -> list[Choice]:
+    default = choice_for(None)
+    others = (one for key, one in _offered().items() if key == one.pk and one.allowed and one != default.offered)
+    return [default, *(choice_for(one.pk) for one in others)]
+
+
+def require_offered(offered_id: int | None) -> None:
+    if offered_id is not None and not OfferedModel.objects.filter(pk=offered_id, allowed=True).exists():
+        raise Refused(_("That model is not on offer. Reload the page and pick another."))
+
+
+def chat_model() -> ChatModel:
+    return client_for(offered) if (offered := _offered().get("chat")) else configured_models.chat_model()
+
+
+def distilling_model() -> ChatModel:
+    return client_for(offered) if (offered := _offered().get("distilling")) else configured_models.chat_model()
+
+
+def embedder() -> Embedder:
+    return embedder_for(offered) if (offered := _offered().get("embedding")) else configured_models.embedder()
+
+
+def client_for(offered: OfferedModel) -> Any:
+    one = offered.provider
+    return _client(one.kind, one.url, offered.name, one.sealed_key, not one.ours, offered.context_tokens)
+
+
+def embedder_for(offered: OfferedModel) -> Embedder:
+    one = offered.provider
+    url = f"{one.url}/v1" if one.kind == Provider.Kind.OLLAMA else one.url
+    return OpenAIEmbedder(url, offered.name, unseal(one.sealed_key), remote=not one.ours)
+
+
+def choices_changed() -> None:
+    _load.cache_clear()
+
+
+@lru_cache(64)  # a client remembers what its server refuses
+def _client(kind: str, url: str, name: str, sealed_key: str, remote: bool, context_tokens: int) -> Any:
+    return CLIENTS[kind](url, name, unseal(sealed_key), remote=remote, context_tokens=context_tokens)
+
+
+def _offered() -> dict[int | str | None, OfferedModel]:
+    """By id, and by role."""
+    return _load(int(time.monotonic() / FRESH_SECONDS))
+
+
+@lru_cache(1)
+def _load(moment: int) -> dict[int | str | None, OfferedModel]:
+    offered: Any = OfferedModel.objects.select_related("provider").prefetch_related("roles")
+    return {key: one for one in offered for key in (one.pk, *(role.name for role in one.roles.all()))}

@@ -1,0 +1,85 @@
+from typing import Any
+
+from django.contrib import messages
+from django.forms import ModelForm
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from common.access import UserRequest, admin_required
+from companion import configured_models
+from companion.providers import trying
+from companion.providers.choosing import choices_changed, embedder_for
+from companion.providers.forms import OfferedModelForm, ProviderForm, RolesForm
+from companion.providers.models import OfferedModel, Provider
+from inference.errors import ModelError
+
+
+@admin_required
+def models(request: UserRequest) -> HttpResponse:
+    form = RolesForm(request.POST or None)
+    if form.is_valid() and "embedding" in form.changed_data and form.cleaned_data["embedding"]:
+        try:
+            embedder_for(form.cleaned_data["embedding"]).embed(["Hello."], "query")
+        except ModelError as error:
+            form.add_error("embedding", str(error))
+    if form.is_valid():
+        form.save()
+        choices_changed()
+        messages.success(request, _("Saved."))
+        return redirect("models")
+    providers = Provider.objects.prefetch_related("offered").order_by("name")
+    return render(
+        request, "providers/models.html", {"form": form, "providers": providers, "own": configured_models.chat_model()}
+    )
+
+
+@sensitive_post_parameters("key")
+@admin_required
+def edit_provider(request: UserRequest, provider_id: int | None = None) -> HttpResponse:
+    provider = None if provider_id is None else get_object_or_404(Provider, pk=provider_id)
+    return _dialog(request, ProviderForm(request.POST or None, instance=provider), title=_("Provider"))
+
+
+@admin_required
+def edit_model(request: UserRequest, provider_id: int, model_id: int | None = None) -> HttpResponse:
+    provider = get_object_or_404(Provider, pk=provider_id)
+    new = OfferedModel(provider=provider, context_tokens=8192 if provider.kind == Provider.Kind.OLLAMA else 32_768)
+    form = OfferedModelForm(
+        request.POST or None, instance=new if model_id is None else get_object_or_404(provider.offered, pk=model_id)
+    )
+    try:
+        return _dialog(
+            request, form, title=provider.name, listed=[] if request.POST else trying.listed_models(provider)
+        )
+    except ModelError as error:
+        return _dialog(request, form, title=provider.name, problem=error)
+
+
+@require_POST
+@admin_required
+def test_provider(request: UserRequest, provider_id: int, model_id: int | None = None) -> HttpResponse:
+    provider = get_object_or_404(Provider, pk=provider_id)
+    try:
+        if model_id is None:
+            listed = trying.listed_models(provider)
+            result = _("Connected. Its models: %(names)s") % {"names": ", ".join(listed[:30]) or _("none yet")}
+        else:
+            result = trying.try_model(get_object_or_404(provider.offered, pk=model_id))
+    except ModelError as error:
+        return render(request, "providers/result.html", {"text": error, "level": "error"})
+    return render(request, "providers/result.html", {"text": result, "level": "success"})
+
+
+def _dialog(request: UserRequest, form: ModelForm, **context: Any) -> HttpResponse:
+    if "remove" in request.POST and form.instance.pk:
+        form.instance.delete()
+    elif form.is_valid():
+        form.save()
+    else:
+        return render(request, "form_dialog.html", {"form": form, **context}, status=422 if form.is_bound else 200)
+    choices_changed()
+    return HttpResponseClientRefresh()

@@ -1,0 +1,65 @@
+"""What the clients of providers' own protocols share: one streamed request, and its failures in our words."""
+
+from collections.abc import Generator
+from typing import Any
+
+from inference.chat import ChatRequest, Event, Finished, text_of
+from inference.errors import ModelError
+from inference.refusals import explain
+from inference.transport import Endpoint, Refusal
+
+_MALFORMED = (ValueError, TypeError, AttributeError, KeyError)
+
+
+class NativeChat:
+    protocol: str
+    chat_path: str
+    read_timeout = 120.0
+
+    def __init__(self, url: str, model: str, key: str = "", *, remote: bool = True, context_tokens: int = 8192) -> None:
+        self.name, self.remote, self.context_tokens = model, remote, context_tokens
+        self._endpoint = Endpoint(url, key, protocol=self.protocol)
+
+    def _listed(self) -> list[str]:
+        raise NotImplementedError
+
+    def _body(self, request: ChatRequest) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _events(self, response: Any) -> Generator[Event, None, None]:
+        raise NotImplementedError
+
+    def models(self) -> list[str]:
+        """The names that the server lists. Raises ModelError."""
+        try:
+            return self._listed()
+        except Refusal as refusal:
+            raise explain(refusal, self.name) from None
+        except _MALFORMED:
+            raise self._endpoint.not_understood() from None
+
+    def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
+        failure = ModelError(f"{self._endpoint.label} stopped before the reply was finished. Try again.")
+        body, cancellation = self._body(request), request.cancellation
+        try:
+            with self._endpoint.open(
+                self.chat_path, body, timeout=self.read_timeout, cancellation=cancellation
+            ) as response:
+                for event in self._events(response):
+                    if cancellation.cancelled:
+                        break
+                    yield event
+                    if isinstance(event, Finished):
+                        return
+        except Refusal as refusal:
+            failure = explain(refusal, self.name)
+        except _MALFORMED:
+            failure = self._endpoint.not_understood()
+        except ModelError as error:
+            failure = error
+        if not cancellation.cancelled:
+            raise failure
+        yield Finished("cancelled")
+
+    def complete(self, request: ChatRequest) -> str:
+        return text_of(self.stream(request))

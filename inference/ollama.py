@@ -1,0 +1,70 @@
+"""A chat model behind Ollama's own API. Its OpenAI-compatible one cannot set the context, and drops what exceeds it."""
+
+import json
+from collections.abc import Generator
+from typing import Any
+
+from inference.chat import ChatMessage, ChatRequest, Event, Finished, Reasoning, ToolCall
+from inference.native import NativeChat
+from inference.openai import as_function
+from inference.thinking import ThinkingSplitter
+from inference.transport import Refusal
+
+
+class OllamaChat(NativeChat):
+    protocol = "Ollama"
+    chat_path = "/api/chat"
+    read_timeout = 600.0  # it may first have to load the model
+
+    def _listed(self) -> list[str]:
+        return [entry["name"] for entry in self._endpoint.json("/api/tags", timeout=15)["models"] or []]
+
+    def _body(self, request: ChatRequest) -> dict[str, Any]:
+        options = {
+            "num_ctx": self.context_tokens,
+            "num_predict": request.max_tokens,
+            "temperature": request.temperature,
+        }
+        body: dict[str, Any] = {
+            "model": self.name,
+            "messages": list(map(_message, request.messages)),
+            "options": options,
+        }
+        if request.schema:
+            body["format"] = request.schema
+        if request.tools and not request.must_answer:
+            body["tools"] = list(map(as_function, request.tools))
+        return body
+
+    def _events(self, response: Any) -> Generator[Event, None, None]:
+        splitter = ThinkingSplitter()
+        for number, line in enumerate(response):
+            chunk = json.loads(line)
+            if "error" in chunk:
+                raise Refusal(500, line.decode())
+            message = chunk["message"]
+            if message.get("thinking"):
+                yield Reasoning(message["thinking"])
+            if message.get("content"):
+                yield from splitter.feed(message["content"])
+            for place, call in enumerate(message.get("tool_calls") or ()):
+                yield ToolCall(
+                    f"call_{number}_{place}", call["function"]["name"], dict(call["function"]["arguments"] or {})
+                )
+            if chunk.get("done"):
+                yield from splitter.finish()
+                cut_short = chunk.get("done_reason") == "length"
+                yield Finished(
+                    "length" if cut_short else "stop", chunk.get("prompt_eval_count"), chunk.get("eval_count")
+                )
+
+
+def _message(message: ChatMessage) -> dict[str, Any]:
+    written: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.role == "tool":
+        written["tool_name"] = message.calls[0].name
+    elif message.calls:
+        written["tool_calls"] = [
+            {"function": {"name": call.name, "arguments": call.arguments}} for call in message.calls
+        ]
+    return written
