@@ -47,7 +47,9 @@ INSTALLED_APPS = [
     "companion",
     "companion.accounts",
     "companion.providers",
+    "companion.personas",
     "companion.chat",
+    "companion.tutor",
     "companion.conclusions",
     "companion.ledger",
 ]
@@ -127,6 +129,11 @@ CELERY_BEAT_SCHEDULE = {
     },
     "ledger-retention": {"task": "companion.ledger.tasks.erase_old_content", "schedule": 3600},
     "queue-depth": {"task": "companion.ledger.tasks.sample_queues", "schedule": 60, "options": {"expires": 60}},
+    "questions": {
+        "task": "companion.tutor.tasks.prepare_questions",
+        "schedule": 20,
+        "options": {"expires": 20, "queue": "distill"},
+    },
     "temporary-chats": {"task": "companion.chat.tasks.delete_old_temporary_chats", "schedule": 600},
 }
 
@@ -164,6 +171,7 @@ CHAT_MODEL = "companion.providers.choosing.chat_model"
 DISTILLING_MODEL = "companion.providers.choosing.distilling_model"
 EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.choosing.embedder")
 MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
+CARE_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
 RERANKER = "companion.configured_models.reranker"
 READER = "companion.configured_models.reader"
 

@@ -13,6 +13,8 @@ urlpatterns = [
     path("", include("companion.providers.urls")),
     path("", include("companion.conclusions.urls")),
     path("", include("companion.ledger.urls")),
+    path("", include("companion.personas.urls")),
+    path("study/", include("companion.tutor.urls")),
     path("library/", include("rag.urls")),
     path("memories/", include("memory.urls")),
     path("admin/", admin.site.urls),

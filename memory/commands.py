@@ -35,7 +35,9 @@ class Obeyed:
     memories: Sequence[Memory] = ()
 
 
-def obey(user: Any, conversation_id: int, said: Said, *, temporary: bool) -> Obeyed | None:
+def obey(
+    user: Any, conversation_id: int, said: Said, *, temporary: bool, persona_id: int | None = None
+) -> Obeyed | None:
     """None if the message is no order to memory, or also asks something that the model must answer."""
     if not (order := order_in(said.text)):
         return None
@@ -45,7 +47,7 @@ def obey(user: Any, conversation_id: int, said: Said, *, temporary: bool) -> Obe
     elif mode == "off" and order.action in ("tell", "remember"):
         obeyed = Obeyed(_("Memory is switched off, so I use none and keep none. You can switch it on in My memories."))
     elif order.action == "tell":
-        obeyed = _tell(user)
+        obeyed = _tell(user, persona_id)
     elif order.action == "remember" and mode == "paused":
         obeyed = Obeyed(_("Learning is paused, so I have not kept that. You can resume it in My memories."))
     elif order.action == "remember" and secret_spans(said.text):
@@ -122,8 +124,8 @@ def _remember(user: Any, words: str, utterance: Utterance) -> Obeyed:
     return Obeyed(_("I’ll remember that."), kept)
 
 
-def _tell(user: Any) -> Obeyed:
-    active = Memory.objects.filter(user=user).active().light()
+def _tell(user: Any, persona_id: int | None) -> Obeyed:
+    active = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=persona_id), user=user).active().light()
     told = list(active.order_by("-pinned", "-importance", "-last_said_at")[:MOST_TOLD])
     if not told:
         return Obeyed(_("Nothing yet. Tell me about yourself, or say “Remember that…”."))

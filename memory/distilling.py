@@ -1,7 +1,6 @@
 """Turns a conversation into memories, in the background."""
 
 import logging
-from collections.abc import Callable
 from typing import Any
 
 from django.utils import timezone
@@ -24,17 +23,12 @@ from memory.learning.summaries import summarise
 from memory.locking import memory_lock
 from memory.models import Distillation, Utterance
 from memory.preferences import memory_mode
+from memory.transcript import withhold
+from memory.vetoes import is_vetoed
 
 logger = logging.getLogger(__name__)
 
 GAME_LASTS = 40  # messages for which make-believe is taken to go on, unless the user ends it
-
-_vetoes: list[Callable[[str], bool]] = []
-
-
-def never_learn_from(veto: Callable[[str], bool]) -> None:
-    """Nothing is learned from a message for whose text the function is true."""
-    _vetoes.append(veto)
 
 
 def request_distillation(user: Any, conversation_id: int, *, whole: bool = False) -> None:
@@ -74,12 +68,15 @@ def distill(job: Distillation, lease: Lease) -> None:
 
 
 def _learn_from(user: Any, utterance: Utterance, before: list[Utterance]) -> None:
+    if is_vetoed(utterance.text, thoroughly=True):
+        withhold(user, [utterance.message_id])
+        return
     acting = False
     for earlier in [*before, utterance]:
         acting = still_acting(acting, earlier.text) if earlier.role == "user" else acting
     order = order_in(utterance.text)
     proposals = []
-    if not (acting or order or any(veto(utterance.text) for veto in _vetoes)):
+    if not (acting or order):
         today = timezone.localdate(utterance.said_at, user.zone)
         assistant_said = before[-1].text if before and before[-1].role == "assistant" else ""
         found = Extraction(utterance.text, today, assistant_said).run()

@@ -94,7 +94,7 @@ def edit_memory(user: Any, memory_id: int, text: str, *, erase: bool = False) ->
         memory.sensitive_topic, memory.happens_on = topic_of_fact(text), None
         memory.slot = gist_of(text, instruction=memory.kind == Memory.Kind.INSTRUCTION).slot
         memory.save()
-        if memory.local_only or memory.status == Memory.Status.PENDING:
+        if memory.is_protected:
             rescreen(user.pk, [memory])
         announce("edited", [memory])
     index_at_once(user.pk, Memory.objects.filter(pk=memory.pk))
@@ -110,11 +110,13 @@ def update_memory(
     pinned: bool | None = None,
     local_only: bool | None = None,
     expires_at: datetime | None = _KEEP,
+    persona_id: int | None = _KEEP,
 ) -> Memory:
     """Change what is given and leave the rest. `expires_at=None` means never."""
     with memory_lock(user.pk):
         memory = get_memory(user, memory_id)
-        was_local = memory.local_only
+        was_local, was_for = memory.local_only, memory.persona_id
+        memory.persona_id = was_for if persona_id is _KEEP else persona_id
         memory.kind = memory.kind if kind is None else _checked_kind(kind)
         memory.tags = memory.tags if tags is None else _checked_tags(tags)
         memory.pinned = memory.pinned if pinned is None else pinned
@@ -123,8 +125,8 @@ def update_memory(
             memory.expires_at = _checked_expiry(expires_at)
             if memory.status == Memory.Status.EXPIRED:
                 memory.status = Memory.Status.ACTIVE
-        memory.save(update_fields=["kind", "tags", "pinned", "local_only", "expires_at", "status"])
-        if memory.local_only != was_local:
+        memory.save(update_fields=["kind", "tags", "pinned", "local_only", "expires_at", "status", "persona_id"])
+        if (memory.local_only, memory.persona_id) != (was_local, was_for):
             rescreen(user.pk, [memory])
             request_indexing(user.pk)
         announce("updated", [memory])

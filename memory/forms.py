@@ -1,3 +1,4 @@
+from collections.abc import Callable, Iterable
 from datetime import datetime, time
 from typing import Any
 
@@ -18,20 +19,27 @@ class MemoryForm(forms.Form):
     expires_on = forms.DateField(
         label=_("Use until"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
     )
+    persona_id = forms.TypedChoiceField(label=_("Known to"), coerce=int, empty_value=None, required=False)
     pinned = forms.BooleanField(label=_("Pinned"), required=False, help_text=_("Given to every reply."))
     local_only = forms.BooleanField(label=_("Local only"), required=False, help_text=_("Never sent to a remote model."))
 
+    personas_of: Callable[[Any], Iterable[Any]] = staticmethod(lambda user: ())  # set by the layer that has them
+
     def __init__(self, data: Any, memory: Memory) -> None:
         self.memory = memory
-        initial = {name: getattr(memory, name) for name in ("text", "kind", "pinned", "local_only")}
+        initial = {name: getattr(memory, name) for name in ("text", "kind", "pinned", "local_only", "persona_id")}
         initial["tags"] = ", ".join(memory.tags)
         initial["expires_on"] = memory.expires_at and timezone.localdate(memory.expires_at)
         super().__init__(data, initial=initial, auto_id=f"memory-{memory.pk}-%s")
+        only = [(persona.pk, _("Only %(name)s") % {"name": persona}) for persona in self.personas_of(memory.user)]
+        self.fields["persona_id"].choices = [("", _("Every persona")), *only]  # type: ignore[attr-defined]
 
     def details(self) -> dict[str, Any]:
         """All but the text, as `update_memory` takes them."""
         given = self.cleaned_data
-        details = {name: given[name] for name in ("kind", "pinned", "local_only")} | {"tags": given["tags"].split(",")}
+        details = {name: given[name] for name in ("kind", "pinned", "local_only", "persona_id")} | {
+            "tags": given["tags"].split(",")
+        }
         if "expires_on" in self.changed_data:
             day = given["expires_on"]
             details["expires_at"] = day and timezone.make_aware(

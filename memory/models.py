@@ -94,7 +94,11 @@ class Memory(Searchable):
             models.Index(fields=["user", "slot"], name="memory_by_slot"),
             models.Index(fields=["message_id"], name="memory_by_message"),
             models.Index(fields=["user"], condition=Q(pinned=True) | Q(kind="instruction"), name="memory_standing"),
-            models.Index(fields=["user"], condition=Q(local_only=True) | Q(status="pending"), name="memory_protected"),
+            models.Index(
+                fields=["user"],
+                condition=Q(local_only=True) | Q(persona_id__isnull=False) | Q(status="pending"),
+                name="memory_protected",
+            ),
         ]
         constraints = [
             models.CheckConstraint(condition=~Q(text=""), name="memory_says_something"),
@@ -108,6 +112,11 @@ class Memory(Searchable):
 
     def __str__(self) -> str:
         return f"Memory {self.pk}"
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether its words must stay in the conversation where they were said."""
+        return self.local_only or self.persona_id is not None or self.status == Memory.Status.PENDING
 
 
 class Mention(models.Model):

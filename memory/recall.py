@@ -27,7 +27,7 @@ _WANTS_IDEAS = re.compile(r"\b(?:should I|recommend\w*|suggest\w*|ideas?|for me)
 @dataclass(frozen=True)
 class Recalled:
     memories: list[Memory] = field(default_factory=list)
-    notes: str = ""
+    past: list[str] = field(default_factory=list)  # lines about earlier conversations
     never_told: str = ""  # what to say instead of letting a model guess at the user's life
     about_user: bool = False  # the notes answer the message, so the library has nothing to add
     in_use: bool = True  # false where memory is off, or the chat temporary
@@ -78,7 +78,7 @@ def recall(
     if given:
         used = Memory.objects.filter(pk__in=[memory.pk for memory in given])
         used.update(use_count=F("use_count") + 1, last_used_at=timezone.now())
-    return Recalled(given, notes.fenced(given, past), about_user=bool(answering or past))
+    return Recalled(given, past, about_user=bool(answering or past))
 
 
 def _in_force(mine: Any, text: str) -> QuerySet[Memory]:

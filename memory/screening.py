@@ -13,7 +13,7 @@ from memory.sensitive import sensitive_topic
 from search.sentences import sentences
 from search.terms import terms
 
-PROTECTED = Q(local_only=True) | Q(status=Memory.Status.PENDING)
+PROTECTED = Q(local_only=True) | Q(persona_id__isnull=False) | Q(status=Memory.Status.PENDING)
 INDEX_FIELDS = ["open_text", "screened", "terms", "vector", "embedder"]
 
 
@@ -69,7 +69,7 @@ def rescreen(user_id: int, memories: Sequence[Memory]) -> None:
     changed = screen(user_id, utterances)
     Utterance.objects.bulk_update(changed, INDEX_FIELDS, batch_size=200)
     narrowed = {each.conversation_id for each in changed if len(each.open_text) <= before[each.pk]}
-    if any(memory.local_only or memory.status == Memory.Status.PENDING for memory in memories):
+    if any(memory.is_protected for memory in memories):
         narrowed |= summaries_repeating(user_id, echoes)
     discard_summaries(user_id, narrowed)
     if changed:

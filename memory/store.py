@@ -37,7 +37,7 @@ def add(user: Any, text: str, source: Utterance, quote: str, **fields: Any) -> M
             memory.superseded_at = memory.superseded_by.said_at if memory.superseded_by else source.said_at
         memory.save()
         Mention.objects.create(memory=memory, **where)
-        if memory.sensitive_topic or memory.local_only or memory.status == Memory.Status.PENDING:
+        if memory.sensitive_topic or memory.is_protected:
             rescreen(user.pk, [memory])
         announce("added", [memory])
         return memory
@@ -54,7 +54,7 @@ def strengthen(user: Any, memory: Memory, source: Utterance, quote: str, *, expi
             row.update(repeats=F("repeats") + 1, last_said_at=Greatest("last_said_at", source.said_at))
             if expires_at and row.filter(expires_at__lt=expires_at).update(expires_at=expires_at):
                 row.filter(status=Memory.Status.EXPIRED).update(status=Memory.Status.ACTIVE)
-            if memory.sensitive_topic or memory.local_only or memory.status == Memory.Status.PENDING:
+            if memory.sensitive_topic or memory.is_protected:
                 rescreen(user.pk, [memory])
             announce("strengthened", [memory])
         return True
@@ -72,9 +72,10 @@ def supersede(user: Any, old: Memory, new: Memory | None, *, at: datetime | None
             return False
         if current.status == Memory.Status.PENDING:
             current.local_only = True  # never agreed to, so its words stay protected as history
-        elif new and (current.pinned or current.local_only):
+        elif new and (current.pinned or current.is_protected):
+            new.persona_id = current.persona_id
             new.pinned, new.local_only = new.pinned or current.pinned, new.local_only or current.local_only
-            new.save(update_fields=["pinned", "local_only"])
+            new.save(update_fields=["pinned", "local_only", "persona_id"])
             rescreen(user.pk, [new])
         for memory in (old, current):
             memory.status, memory.superseded_by, memory.superseded_at = Memory.Status.SUPERSEDED, new, at

@@ -15,8 +15,9 @@ from memory.rebuilding import discard_summaries, request_indexing
 from memory.said import Said
 from memory.screening import echoes_of, screen, without_secrets
 from memory.secrets import asks_for_secret
+from memory.vetoes import is_vetoed
 
-__all__ = ["Said", "drop_conversation", "drop_messages", "for_model", "record"]
+__all__ = ["Said", "drop_conversation", "drop_messages", "for_model", "record", "withhold"]
 
 BARE_ANSWER_WORDS = 6
 
@@ -33,10 +34,12 @@ def record(
         known = Utterance.objects.filter(user=user, conversation_id=conversation_id)
         before = known.filter(message_id__lt=said[0].message_id).order_by("-message_id").only("text", "said_at").first()
         previous = before.text if before else ""
-        utterances = []
+        utterances, vetoed = [], False
         for message in said:
             bare = len(message.text.split()) <= BARE_ANSWER_WORDS
             text = "" if bare and asks_for_secret(previous) else without_secrets(message.text)
+            vetoed = is_vetoed(text) if message.role == "user" else vetoed  # the answer to it goes too
+            text = "" if vetoed else text
             place = {"conversation_id": conversation_id, "message_id": message.message_id, "said_at": message.said_at}
             utterances.append(
                 Utterance(user=user, role=message.role, text=text, external_id=message.external_id, **place)
@@ -49,6 +52,18 @@ def record(
         index_at_once(user.pk, known)
     elif paused or imported:  # otherwise distillation makes the vectors
         request_indexing(user.pk)
+
+
+def withhold(user: Any, message_ids: Sequence[int]) -> None:
+    """Keep nothing of these messages. Unlike forgotten ones, they still reach the model in their own conversation."""
+    with memory_lock(user.pk):
+        remove(
+            list(Memory.objects.filter(user=user, message_id__in=message_ids, edited_at=None).light()),
+            restore_history=True,
+        )
+        utterances = Utterance.objects.filter(user=user, message_id__in=message_ids)
+        discard_summaries(user.pk, set(utterances.values_list("conversation_id", flat=True)))
+        utterances.update(text="", open_text="", terms=[], vector=None, screened=False, distilled=True)
 
 
 def for_model(user: Any, conversation_id: int, said: Sequence[Said], *, remote: bool) -> list[Said]:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 from common.access import UserRequest
+from common.forms import numbers_in
 from common.text import clean_text
 from memory import editing, forget, listing
 from memory.export import export_json
@@ -92,7 +93,7 @@ def undo(request: UserRequest, memory_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @login_required
 def delete(request: UserRequest) -> HttpResponse:
-    ids = [int(pk) for pk in (request.POST or request.GET).getlist("id") if pk.isdecimal() and len(pk) < 19]
+    ids = numbers_in(request.POST or request.GET, "id")
     if request.method == "GET":
         chosen = Memory.objects.filter(user=request.user, pk__in=ids).light()
         return render(request, "memory/delete_dialog.html", {"memories": chosen})

@@ -116,6 +116,7 @@ def _save(document: Document, parsed: ParsedDocument, passages: list[Passage], l
     with lease.finishing(
         title=parsed.title[:LONGEST_NAME],
         media_type=parsed.media_type,
+        key_terms=list(parsed.key_terms),
         pages_done=len(parsed.pages),
         pages_total=len(parsed.pages),
         passage_count=len(passages),

@@ -2,6 +2,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
@@ -66,6 +67,7 @@ class Document(Job):
     # Takes the place of the file once it has been read, so that a bad replacement loses nothing.
     replacement = models.FileField(upload_to=stored_name, blank=True, default="")
     replacement_name = models.CharField(max_length=500, blank=True, default="")
+    key_terms = ArrayField(models.TextField(), default=list, blank=True)  # those that its author set in bold
     pages_done = models.PositiveIntegerField(default=0)
     pages_total = models.PositiveIntegerField(default=0)
     passage_count = models.PositiveIntegerField(default=0)

@@ -129,3 +129,7 @@ def reranker():
 
 def reader():
     return current["reader"]
+
+
+def no_embedder():
+    raise ModelError("Shared words say nothing of meaning, so these tests judge care by its rules alone.")

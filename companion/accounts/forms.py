@@ -68,7 +68,8 @@ class TokenForm(forms.Form):
 class SiteForm(forms.ModelForm):
     class Meta:
         model = SiteSettings
-        fields = ["daily_tokens", "ledger_days"]
+        fields = ["helplines", "daily_tokens", "ledger_days"]
+        widgets = {"helplines": forms.Textarea({"rows": 3})}
 
 
 class InvitationForm(forms.Form):

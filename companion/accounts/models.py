@@ -16,6 +16,7 @@ class User(AbstractUser):
         DARK = "dark", _("Dark")
 
     time_zone = models.CharField(_("Time zone"), max_length=64, default="UTC")
+    welcomed = models.BooleanField(default=False, editable=False)  # has seen the three opening questions
     theme = models.CharField(_("Appearance"), max_length=8, choices=Theme, default=Theme.SYSTEM)
 
     class Meta:
@@ -59,6 +60,12 @@ class Invitation(models.Model):
 
 class SiteSettings(models.Model):
     open_sign_up = models.BooleanField(default=False)
+    helplines = models.TextField(
+        _("Crisis helplines"),
+        max_length=500,
+        default="Call or text 988 in the US and Canada, free and at any hour. Elsewhere, [findahelpline.com](https://findahelpline.com) lists free lines in your country.",
+        help_text=_("Given whenever someone speaks of suicide or self-harm. Put your own country’s here, in Markdown."),
+    )
     daily_tokens = models.PositiveIntegerField(
         _("Tokens for each user in a day"),
         default=2_000_000,

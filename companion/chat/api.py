@@ -17,6 +17,7 @@ from companion.chat.conversations import conversation_of
 from companion.chat.following import Restarted, follow
 from companion.chat.models import Conversation, Message, Reply
 from companion.chat.thread import finished_reply
+from companion.personas.cast import persona_for
 from inference.errors import ModelError
 from memory.distilling import is_distilled, request_distillation
 
@@ -38,6 +39,10 @@ def add_conversation(request: UserRequest, body: schemas.NewConversation) -> Sta
         "temporary": body.temporary,
     }
     options["model_id"] = body.model
+    if body.persona is not None:
+        options["persona"] = persona_for(request.user, body.persona)
+    if body.studying is not None:
+        options["studying"] = body.studying
     if body.messages:
         conversation = conversations.import_transcript(request.user, list(map(_unsaved, body.messages)), **options)
     else:

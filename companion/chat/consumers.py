@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from common.consumers import PageConsumer
+from common.forms import number_in
 from companion.chat import thread
 from companion.chat.conversations import conversation_of
 from companion.chat.marks import marked_html
@@ -33,8 +34,8 @@ class ConversationConsumer(PageConsumer):
 
     def snapshot(self) -> str:
         conversation = conversation_of(self.user, self.route["conversation_id"])
-        after = QueryDict(self.scope["query_string"]).get("after", "")
-        start = int(after) if after.isdecimal() and len(after) < 19 else thread.window_start(conversation)
+        start = number_in(QueryDict(self.scope["query_string"]), "after")
+        start = thread.window_start(conversation) if start is None else start
         entries = thread.entries(conversation, after=start)
         self._unfinished = {entry.message.pk for entry in entries if entry.reply and entry.reply.unfinished}
         with timezone.override(self.user.zone):

@@ -56,7 +56,15 @@ def matching(user: User, words: str) -> QuerySet[Conversation]:
 def start_conversation(user: User, **options: Any) -> Conversation:
     _check_collections(user, options.get("collection_ids"))
     require_offered(options.get("model_id"))
+    if persona := options.get("persona"):
+        options = {"studying": persona.teaches, **options}
     return Conversation.objects.create(user=user, **options)
+
+
+def open_with(conversation: Conversation, text: str) -> None:
+    """Make these the assistant's first words, in a conversation that has none."""
+    message = Message.objects.create(conversation=conversation, role=Message.Role.ASSISTANT, content=text)
+    transcript.record(conversation.user, conversation.pk, [message.said()])
 
 
 def change_conversation(conversation: Conversation, **changes: Any) -> None:

@@ -23,6 +23,10 @@ class Conversation(models.Model):
     model = models.ForeignKey(
         "providers.OfferedModel", models.SET_NULL, null=True, related_name="+"
     )  # null: the default
+    persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")  # null: a plain voice
+    studying = models.BooleanField(default=False)
+    noticed_at = models.DateTimeField(null=True)  # when the user was last told that this is an AI
+    origin = models.CharField(max_length=200, blank=True, default="")  # its id where it was imported from
     sources_only = models.BooleanField(default=False)
     temporary = models.BooleanField(default=False)
     pinned = models.BooleanField(default=False)
@@ -36,12 +40,19 @@ class Conversation(models.Model):
             models.Index(fields=["user", "-pinned", "-updated_at"], name="conversation_as_listed"),
             models.Index(fields=["updated_at"], condition=Q(temporary=True), name="conversation_temporary"),
         ]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "origin"], condition=~Q(origin=""), name="imported_once")
+        ]
 
     def __str__(self) -> str:
         return self.title or _("New chat")
 
     def get_absolute_url(self) -> str:
         return reverse("conversation", args=[self.pk])
+
+    @property
+    def collections_in_use(self) -> list[int] | None:
+        return self.persona.collection_ids if self.persona and self.collection_ids is None else self.collection_ids
 
     def announce(self) -> None:
         publish(conversation_group(self.pk))
@@ -90,7 +101,7 @@ class Reply(Job):
 
     task = "companion.chat.tasks.write_reply"
     queue = "replies"
-    loads = ("message", "conversation__user")
+    loads = ("message", "conversation__user", "conversation__persona")
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reply")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="replies")
@@ -103,6 +114,8 @@ class Reply(Job):
     unsupported = models.JSONField(default=list)  # spans of the content
     memories = models.ManyToManyField("memory.Memory", related_name="+", blank=True)
     builds_on = models.ForeignKey("conclusions.Conclusion", models.SET_NULL, null=True, related_name="+")
+    ai_notice = models.BooleanField(default=False)
+    referred = models.BooleanField(default=False)  # to a crisis line
     rating = models.SmallIntegerField(default=0)
 
     class Meta(Job.Meta):

@@ -15,6 +15,8 @@ from companion.chat.models import Citation, Message, Reply
 from companion.conclusions.keeping import request_conclusion
 from companion.conclusions.models import Conclusion
 from companion.ledger.recording import Trace, record_turn
+from companion.tutor.models import Question
+from companion.tutor.teaching import note_asked
 from memory import transcript
 from memory.distilling import request_distillation
 from memory.models import Memory
@@ -36,6 +38,8 @@ class Outcome:
     memories: Sequence[Memory] = ()
     builds_on: int | None = None  # a conclusion
     worth_keeping: bool = False  # as a conclusion
+    referred: bool = False  # to a crisis line, and so kept out of memory and the ledger
+    asks: Question | None = None
 
     @classmethod
     def of(cls, answer: answering.Answer, *, memories: Sequence[Memory], model: str) -> "Outcome":
@@ -62,6 +66,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
         "model": outcome.model,
         "abstained": outcome.abstained,
         "from_documents": outcome.from_documents,
+        "referred": outcome.referred,
         "unsupported": list(outcome.unsupported),
     }
     if outcome.builds_on in _still_there(Conclusion, [outcome.builds_on] if outcome.builds_on else []):
@@ -84,7 +89,11 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
     _save_citations(reply, outcome)
     if outcome.memories:
         reply.memories.add(*_still_there(Memory, [memory.pk for memory in outcome.memories]))
-    if not conversation.temporary:
+    if outcome.asks and not conversation.temporary:
+        note_asked(conversation.user, outcome.asks, message.pk)
+    if outcome.referred:
+        transcript.withhold(conversation.user, [message.follows])
+    elif not conversation.temporary:
         if message.content:
             transcript.record(conversation.user, conversation.pk, [message.said()])
         request_distillation(conversation.user, conversation.pk)
@@ -92,7 +101,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
             request_conclusion(message)
     trace.memory_ids = [memory.pk for memory in outcome.memories]
     trace.failed, trace.refused = bool(outcome.error), outcome.abstained
-    record_turn(conversation, message, trace)
+    record_turn(conversation, message, trace, keep_content=not outcome.referred)
 
 
 def _save_citations(reply: Reply, outcome: Outcome) -> None:

@@ -7,13 +7,14 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refused
 from companion.chat.models import Conversation, Message
+from companion.personas.cast import SHIPPED
 from companion.providers.choosing import choice_for
 from inference.chat import ChatMessage, ChatModel, estimate_tokens
 from memory import transcript
 
-SYSTEM = "You are Companion, a warm and honest AI study companion. Answer clearly and briefly. Today is {today}."
+SYSTEM = "You are {name}, an AI. {voice} Never claim to be human, or press the user to stay. Today is {today}."
 
-SYSTEM_TOKENS = 200
+SYSTEM_TOKENS = 320  # with the longest voice, and notes on mood and learning
 MEMORY_TOKENS = 400
 EVIDENCE_AND_REPLY_TOKENS = 1500
 MOST_HISTORY_TOKENS = 12_000
@@ -36,8 +37,10 @@ def require_room_for(text: str, conversation: Conversation) -> None:
 
 
 def system_message(conversation: Conversation) -> ChatMessage:
+    persona = conversation.persona
+    name, voice = (persona.name, persona.voice) if persona else SHIPPED["companion"]
     today = timezone.localdate(timezone=conversation.user.zone)
-    return ChatMessage("system", SYSTEM.format(today=f"{today:%A}, {today.day} {today:%B %Y}"))
+    return ChatMessage("system", SYSTEM.format(name=name, voice=voice, today=f"{today:%A}, {today.day} {today:%B %Y}"))
 
 
 def question_and_history(conversation: Conversation, question_id: int) -> tuple[Message, list[Message]]:
@@ -82,8 +85,10 @@ def _alternating(turns: Sequence[ChatMessage]) -> list[ChatMessage]:
     """Some chat templates refuse anything but user, assistant, user, and the question comes next."""
     joined: list[ChatMessage] = []
     for turn in turns:
-        if not turn.content or (not joined and turn.role == "assistant"):
+        if not turn.content:
             continue
+        if not joined and turn.role == "assistant":
+            joined.append(ChatMessage("user", "…"))
         if joined and joined[-1].role == turn.role:
             turn = ChatMessage(turn.role, f"{joined.pop().content}\n\n{turn.content}")
         joined.append(turn)

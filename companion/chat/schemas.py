@@ -20,6 +20,8 @@ class NewConversation(Schema):
     sources_only: bool = False
     temporary: bool = False
     model: Id | None = None
+    persona: Id | None = None
+    studying: bool | None = None
     messages: list[ImportedMessage] = []
 
 
@@ -79,6 +81,7 @@ class FinishedReply(Schema):
     nearest: list[Quote] = Field(description="Passages that came close, where none answered.")
     memories: list[int]
     builds_on: int | None = Field(description="The stored conclusion, or the correction, that it drew on.")
+    notice: str = Field(description="Says that this is an AI: at first, and every three hours. Show it to the user.")
     unsupported: list[list[int]] = Field(description="Start and end of each part that the documents do not back.")
     from_documents: bool | None = Field(description="Null when the library was not consulted.")
     finish_reason: str

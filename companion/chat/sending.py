@@ -1,6 +1,7 @@
 """What a user does in a conversation: send, rate, edit, ask again and stop."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.core.files import File
 from django.db import transaction
@@ -23,6 +24,7 @@ from rag.models import Document
 
 MESSAGE_LIMIT = 100_000
 FILES_LIMIT = 10
+NOTICE_EVERY = timedelta(hours=3)
 
 
 def send(conversation: Conversation, text: str, *, client_id: str = "", files: Sequence[File] = ()) -> Reply:
@@ -134,7 +136,11 @@ def _ask(conversation: Conversation, follows: int, text: str, client_id: str, do
 
 def _await_reply(conversation: Conversation, follows: int) -> Reply:
     message = Message.objects.create(conversation=conversation, follows=follows, role=Message.Role.ASSISTANT)
-    reply = Reply.objects.create(message=message, conversation=conversation)
+    now = timezone.now()
+    if notice := not conversation.noticed_at or now - conversation.noticed_at >= NOTICE_EVERY:
+        conversation.noticed_at = now
+        conversation.save(update_fields=["noticed_at"])
+    reply = Reply.objects.create(message=message, conversation=conversation, ai_notice=notice)
     enqueue(reply)
     reply.announce()
     return reply

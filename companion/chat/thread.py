@@ -18,6 +18,7 @@ from memory.listing import learned_from
 from memory.models import Memory
 from rag.access import readable_documents
 
+AI_NOTICE = "You are talking to an AI, not a person. It can be wrong."
 WINDOW = 30  # messages that a page opens with
 
 
@@ -125,6 +126,7 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
         "nearest": quotes[False],
         "memories": list(Reply.memories.through.objects.filter(reply=reply).values_list("memory_id", flat=True)),
         "builds_on": reply.builds_on_id,
+        "notice": AI_NOTICE if reply.ai_notice else "",
         "unsupported": reply.unsupported,
         "from_documents": reply.from_documents,
         "finish_reason": reply.ending,

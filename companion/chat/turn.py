@@ -7,9 +7,9 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from common.database import release_connection
 from common.jobs import JobPostponed
 from common.leases import Lease, LeaseLost
+from companion.care import crisis, honesty
 from companion.chat import prompt
 from companion.chat.attachments import all_unreadable, read_attachments
 from companion.chat.drafts import Draft, drafting
@@ -20,12 +20,15 @@ from companion.chat.tools import Toolbox
 from companion.conclusions.using import Prior, build_on, earlier_conclusions
 from companion.ledger.recording import Trace
 from companion.ledger.usage import over_budget
+from companion.personas import relationship
 from companion.providers.choosing import choice_for
+from companion.tutor import teaching
 from inference.chat import Cancellation, ChatMessage, ChatModel, is_large
 from inference.errors import ModelError
 from inference.metering import Metered
 from memory.cautions import caution
 from memory.commands import obey
+from memory.notes import fenced
 from memory.recall import Recalled, recall
 from rag.access import Scope
 from rag.answering import Answer, Corrections, answer, gather, intent
@@ -41,9 +44,10 @@ def take_turn(reply: Reply, lease: Lease) -> None:
             outcome = turn.compose()
         except ModelError as error:
             loading = turn.choice.built_in and not (error.permanent or draft.text)
-            if loading and timezone.now() - reply.message.created_at < WAIT_FOR_OWN_MODEL:
+            if loading and turn.concern == "none" and timezone.now() - reply.message.created_at < WAIT_FOR_OWN_MODEL:
                 raise JobPostponed(_("Waiting for the model to load…")) from error
             outcome = Outcome(draft.text, error=str(error))
+        outcome = turn.with_care(outcome)
     save_outcome(reply, lease, outcome, turn.finished_trace())
 
 
@@ -55,81 +59,130 @@ class Turn:
         self.trace, self.cancellation = Trace(), Cancellation()
         self.choice = choice_for(self.conversation.model_id)
         self.model = Metered(self.choice.model, retries=not self.choice.built_in)
+        self.question, self.history = prompt.question_and_history(self.conversation, reply.message.follows)
+        self.text = self.question.content
+        self.concern = crisis.concern_in(self.text)
+        self.studying = self.conversation.studying and not self.conversation.temporary
 
     def compose(self) -> Outcome:
-        conversation, user = self.conversation, self.user
-        question, history = prompt.question_and_history(conversation, self.reply.message.follows)
-        text = question.content
-
-        if obeyed := obey(user, conversation.pk, question.said(), temporary=conversation.temporary):
-            return self.say("order", Outcome(obeyed.reply, memories=obeyed.memories))
+        conversation = self.conversation
+        if outcome := self.without_a_model():
+            return outcome
         attachments = read_attachments(conversation, self.draft, self.cancellation)
-        if problem := over_budget(user) or (attachments and all_unreadable(conversation, question.pk)):
+        if problem := over_budget(self.user) or (attachments and all_unreadable(conversation, self.question.pk)):
             return Outcome("", error=problem)
 
-        earlier = prompt.earlier_turns(conversation, history, text, self.model)
-        recalled = self.recall(text, earlier)
+        earlier = prompt.earlier_turns(conversation, self.history, self.text, self.model)
+        recalled = self.recall(earlier)
         skip_library = recalled.about_user and not conversation.sources_only
-        scope = Scope(user, [] if skip_library else conversation.collection_ids, attachments)
-        prior = self.gather(text, scope, earlier, recalled)
+        scope = Scope(self.user, [] if skip_library else conversation.collections_in_use, attachments)
+        prior = self.gather(scope, earlier, recalled)
         if recalled.never_told and not (prior.evidence.found or conversation.sources_only):
             return self.say("never told", Outcome(recalled.never_told, abstained=True))
-        return self.write(text, earlier, recalled, prior, scope)
+        if self.studying and (hint := teaching.hint(self.text, prior.evidence)):
+            return self.say("hint", Outcome(hint.text, asks=hint.asks))
 
-    def recall(self, text: str, earlier: list[ChatMessage]) -> Recalled:
+        outcome = self.write(earlier, recalled, prior, scope)
+        outcome = self.extend(
+            outcome, caution(outcome.content, recalled.memories) + honesty.correction(outcome.content)
+        )
+        if (
+            self.studying
+            and outcome.citations
+            and (back := teaching.question_back(self.user, prior.evidence, outcome.content))
+        ):
+            return self.extend(replace(outcome, asks=back.asks), back.text)
+        return outcome
+
+    def without_a_model(self) -> Outcome | None:
+        conversation = self.conversation
+        if self.concern == "clear":
+            referral = crisis.referral(self.text, again=conversation.replies.filter(referred=True).exists())
+            return self.say("care", Outcome(referral, referred=True))
+        if words := honesty.set_reply(self.text):
+            return self.say("honesty", Outcome(words))
+        said, persona_id = self.question.said(), conversation.persona_id
+        if obeyed := obey(self.user, conversation.pk, said, temporary=conversation.temporary, persona_id=persona_id):
+            return self.say("order", Outcome(obeyed.reply, memories=obeyed.memories))
+        if self.studying and (marked := teaching.mark_reply(self.user, self.question.follows, self.text)):
+            return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
+        return None
+
+    def recall(self, earlier: list[ChatMessage]) -> Recalled:
         recalled = recall(
             self.user,
-            text,
+            self.text,
             conversation_id=self.conversation.pk,
             earlier=[turn.content for turn in earlier if turn.role == "user"],
             remote=self.model.remote,
             budget_tokens=prompt.MEMORY_TOKENS,
             temporary=self.conversation.temporary,
+            persona_id=self.conversation.persona_id,
         )
         self.trace.reached("recalled")
         return recalled
 
-    def gather(self, text: str, scope: Scope, earlier: list[ChatMessage], recalled: Recalled) -> Prior:
+    def gather(self, scope: Scope, earlier: list[ChatMessage], recalled: Recalled) -> Prior:
         self.step(_("Searching your documents…"))
-        concluded = earlier_conclusions(self.user, text) if recalled.in_use and not recalled.about_user else []
         again = _("Searching again, for “%(query)s”…")
         corrections = Corrections(
             settings.LIBRARY_CORRECTIONS, self.model, lambda query: self.step(again % {"query": query[:120]})
         )
-        evidence = gather(text, scope, earlier, sources_only=self.conversation.sources_only, corrections=corrections)
+        evidence = gather(
+            self.text, scope, earlier, sources_only=self.conversation.sources_only, corrections=corrections
+        )
+        concluded = earlier_conclusions(self.user, self.text) if recalled.in_use and evidence.searched else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
         self.trace.searches += evidence.searches
         self.trace.conclusion = prior.conclusion.pk if prior.conclusion else None
         self.trace.reached("searched")
         return prior
 
-    def write(self, text: str, earlier: list[ChatMessage], recalled: Recalled, prior: Prior, scope: Scope) -> Outcome:
+    def notes(self, recalled: Recalled, prior: Prior) -> str:
+        lines = [*recalled.past, prior.note]
+        if recalled.in_use and (persona := self.conversation.persona):
+            lines += relationship.notes_on(self.user, persona, self.text, whole=is_large(self.model))
+        if recalled.in_use and self.studying:
+            lines += teaching.notes_on_learner(self.user, prior.evidence)
+        return fenced(recalled.memories, list(filter(None, lines)))
+
+    def write(self, earlier: list[ChatMessage], recalled: Recalled, prior: Prior, scope: Scope) -> Outcome:
         model: ChatModel = self.model
         toolbox = Toolbox(scope, self.conversation.pk, recalled.in_use, self.trace, self.step)
-        if tools := (toolbox.tools() if self.choice.uses_tools and not intent.is_small_talk(text) else []):
+        if tools := (toolbox.tools() if self.choice.uses_tools and not intent.is_small_talk(self.text) else []):
             model = Researcher(self.model, toolbox, tools)
         self.step(_("Reading what it found…") if prior.evidence.found else _("Thinking…"))
-        release_connection()
         for piece in answer(
-            text,
+            self.text,
             prior.evidence,
             model,
             sources_only=self.conversation.sources_only,
             preamble=[prompt.system_message(self.conversation), *earlier],
-            notes="\n".join(filter(None, [recalled.notes, prior.note])),
+            notes=self.notes(recalled, prior),
             cancellation=self.cancellation,
             shown=toolbox.shown if tools else None,
         ):
             if not isinstance(piece, Answer):
                 self.add(piece)
         assert isinstance(piece, Answer)
-        self.add(warning := caution(piece.content, recalled.memories))
-        outcome = Outcome.of(
-            replace(piece, content=piece.content + warning), memories=recalled.memories, model=model.name
+        is_new = not (prior.conclusion and not prior.conclusion.stale) and not (
+            earlier and intent.is_follow_up(self.text)
         )
-        is_new = not (prior.conclusion and not prior.conclusion.stale) and not (earlier and intent.is_follow_up(text))
         worth_keeping = recalled.in_use and is_new and prior.evidence.purpose != "summary"
+        outcome = Outcome.of(piece, memories=recalled.memories, model=model.name)
         return replace(outcome, builds_on=self.trace.conclusion, worth_keeping=worth_keeping)
+
+    def with_care(self, outcome: Outcome) -> Outcome:
+        """Even where the model failed, or the budget is spent."""
+        if self.concern != "possible":
+            return outcome
+        return self.extend(
+            replace(outcome, referred=True, error=""), "\n\n" * bool(outcome.content) + crisis.gentle_referral()
+        )
+
+    def extend(self, outcome: Outcome, words: str) -> Outcome:
+        self.add(words)
+        return replace(outcome, content=outcome.content + words)
 
     def step(self, step: str) -> None:
         self.draft.step = step

@@ -61,7 +61,7 @@ def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, tho
         in_scope = not one.facts.exclude(document__in=scope.documents()).exists()
         if quotes and in_scope and not fresh.attached and (agrees or (same and not fresh.found)):
             excerpts = list(dict.fromkeys([*fresh.excerpts[:1], *quotes, *(fresh.excerpts[1:3] if thorough else ())]))
-            note = _fenced(f"Concluded earlier: {one.text}") if thorough else ""
+            note = f"Concluded earlier: {one.text}" if thorough else ""
             return Prior(replace(fresh, searched=True, excerpts=excerpts), one, note)
     return Prior(fresh)
 
@@ -71,8 +71,4 @@ def _corrected(wrong: Conclusion, fresh: Evidence, quotes: list[Excerpt], scope:
     hinted = content_terms(correction) - content_terms(wrong.question)
     excerpts = sorted(fresh.excerpts, key=lambda one: (-len(hinted & content_terms(one.text)), one in quotes))
     note = f"The user marked an earlier answer to this wrong. {correction and 'Their correction: ' + correction}"
-    return Prior(replace(fresh, excerpts=excerpts, key_words=""), wrong, _fenced(note))
-
-
-def _fenced(text: str) -> str:
-    return "<notes>\n" + " ".join(text.replace("<", "‹").split()) + "\n</notes>"
+    return Prior(replace(fresh, excerpts=excerpts, key_words=""), wrong, note)

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from common.access import UserRequest
+from common.forms import numbers_in
 from companion.conclusions import keeping
 from companion.conclusions.using import visible_to
 from memory.views import page_context
@@ -23,8 +24,7 @@ def conclusions(request: UserRequest) -> HttpResponse:
 @require_POST
 @login_required
 def share(request: UserRequest, conclusion_id: int) -> HttpResponse:
-    groups = [int(pk) for pk in request.POST.getlist("groups") if pk.isdecimal() and len(pk) < 10]
-    keeping.share(get_object_or_404(request.user.conclusions, pk=conclusion_id), groups)
+    keeping.share(get_object_or_404(request.user.conclusions, pk=conclusion_id), numbers_in(request.POST, "groups"))
     return HttpResponseClientRefresh()
 
 

@@ -40,7 +40,7 @@ class Trace:
         self.timings.setdefault(stage, round((time.monotonic() - self.began) * 1000))
 
 
-def record_turn(conversation: Conversation, answer: Message, trace: Trace) -> None:
+def record_turn(conversation: Conversation, answer: Message, trace: Trace, *, keep_content: bool) -> None:
     trace.reached("end")
     content: dict[str, Any] = asdict(trace) | {"message": answer.pk, "conversation": conversation.pk}
     content["memories"] = content.pop("memory_ids")
@@ -54,7 +54,7 @@ def record_turn(conversation: Conversation, answer: Message, trace: Trace) -> No
             has_words
             and Preferences.objects.filter(user=conversation.user_id, forgot_at__gte=answer.created_at).exists()
         )
-        append(conversation.user_id, "turn", content, keep_content=not overtaken)
+        append(conversation.user_id, "turn", content, keep_content=keep_content and not overtaken)
     waited = round((timezone.now() - answer.created_at).total_seconds() * 1000) - trace.timings["end"]
     first_word = trace.timings["first word"] + max(waited, 0) if "first word" in trace.timings else None
     tokens = trace.prompt_tokens + trace.completion_tokens

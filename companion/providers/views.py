@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from common.access import UserRequest, admin_required
+from common.forms import form_dialog
 from companion import configured_models
 from companion.providers import trying
 from companion.providers.choosing import choices_changed, embedder_for
@@ -75,11 +75,6 @@ def test_provider(request: UserRequest, provider_id: int, model_id: int | None =
 
 
 def _dialog(request: UserRequest, form: ModelForm, **context: Any) -> HttpResponse:
-    if "remove" in request.POST and form.instance.pk:
-        form.instance.delete()
-    elif form.is_valid():
-        form.save()
-    else:
-        return render(request, "form_dialog.html", {"form": form, **context}, status=422 if form.is_bound else 200)
+    response = form_dialog(request, form, then="models", **context)
     choices_changed()
-    return HttpResponseClientRefresh()
+    return response

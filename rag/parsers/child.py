@@ -17,6 +17,7 @@ from typing import Any
 
 from rag.parsers import media, registry
 from rag.parsers.document import UnreadableFile
+from rag.parsers.emphasis import key_terms
 from rag.parsers.isolation import OUT_OF_MEMORY_STATUS
 from rag.parsers.limits import MB, Limits
 from rag.parsers.protocol import OcrUnavailable, Source
@@ -67,7 +68,12 @@ def _do(request: dict[str, Any], limits: Limits, parent: _Parent) -> object:
     if request["job"] == "parse":
         document = registry.parse(source, request["parsers"])
         pages = [[p.number, [[b.kind, b.text, b.level] for b in p.blocks], p.warning] for p in document.pages]
-        return {"media_type": document.media_type, "title": document.title, "pages": pages}
+        return {
+            "media_type": document.media_type,
+            "title": document.title,
+            "pages": pages,
+            "key_terms": key_terms(source),
+        }
     from rag.parsers import viewer
 
     if request["job"] == "render":

@@ -1,5 +1,6 @@
 """What every parser makes of a file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -29,6 +30,7 @@ class ParsedDocument:
     media_type: str
     title: str = ""
     pages: list[ParsedPage] = field(default_factory=list)
+    key_terms: Sequence[str] = ()  # those that its author set in bold
 
 
 class UnreadableFile(Exception):

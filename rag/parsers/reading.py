@@ -38,7 +38,7 @@ def read_file(
     request = _request("parse", path, limits, name=name, parsers=list(parsers), ocr_languages=ocr_languages)
     result = isolation.run(request, limits, tesseract, on_page)
     pages = [ParsedPage(number, [Block(*b) for b in blocks], warning) for number, blocks, warning in result["pages"]]
-    return ParsedDocument(result["media_type"], result["title"], pages)
+    return ParsedDocument(result["media_type"], result["title"], pages, result["key_terms"])
 
 
 def render_page(path: Path, number: int, width: int) -> bytes:

@@ -48,6 +48,7 @@ function setUp() {
   }
 
   function showScope({ target } = {}) {
+    if (target?.name === "persona" && form.elements.studying) form.elements.studying.checked = "teaches" in target.selectedOptions[0].dataset;
     const model = form.elements.model?.selectedOptions[0];
     if (model) document.querySelector("[data-model-where]").textContent = model.dataset.where;
     const label = form.querySelector("[data-scope]");

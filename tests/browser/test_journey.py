@@ -35,7 +35,7 @@ def test_the_main_job(page, site):
 
     page.goto("/memories/")
     page.get_by_role("button", name="Edit").click()
-    page.get_by_label("Memory", exact=True).last.fill("Lives in Vigo")
+    page.get_by_role("textbox", name="Memory", exact=True).fill("Lives in Vigo")
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".memory")).to_contain_text("Lives in Vigo")
     expect(ask_anew(page, "Which city do I live in?")).to_contain_text("Vigo")

@@ -18,11 +18,12 @@ def transcript(user, length):
 
 def test_a_long_conversation_opens_with_as_little_work_as_a_short_one(owner, signed_in):
     client, costs = signed_in(owner), []
+    client.get("/")
     for conversation in (transcript(owner, 40), transcript(owner, 2000)):
         with CaptureQueriesContext(connection) as queries:
             page = client.get(conversation.get_absolute_url()).text
         costs.append((len(queries), page.count("<article")))
-    assert costs[0] == costs[1] and costs[0][0] <= 14
+    assert all(queries <= 14 and articles == 30 for queries, articles in costs)
 
 
 def test_a_link_to_an_old_message_shows_it(owner, signed_in):

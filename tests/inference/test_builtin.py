@@ -15,74 +15,53 @@ from inference.prepare.catalogue import chat_models
 from inference.prepare.self_check import judge
 from tests.servers import ROOT, free_port, wait_for
 
-SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("models")
-
-
-@pytest.fixture(scope="module")
-def server(home):
-    url, places = f"http://127.0.0.1:{free_port()}", ["--cache", load_config().cache, "--home", home]
-    options = {"env": os.environ | {"COMPANION_MODEL": SMALLEST, "COMPANION_INFERENCE_KEY": "key"}, "cwd": ROOT}
-    subprocess.run([sys.executable, "-m", "inference.prepare", *places], check=True, **options)
-    with subprocess.Popen([sys.executable, "-m", "inference.server", "--listen", url, *places], **options) as process:
-        try:
-            wait_for(lambda: BuiltinServer(url, "key").status().ready, "the models")
-            yield BuiltinServer(url, "key")
-        finally:
-            process.terminate()
-
-
 def request(text, **options):
     return ChatRequest([ChatMessage("user", text)], **{"max_tokens": 24, **options})
 
 
 @pytest.mark.real_models
-def test_several_people_are_answered_at_once(server):
+def test_several_people_are_answered_at_once(builtin_server):
     questions = [f"What is the capital of {country}?" for country in ("France", "Japan", "Italy")]
     with ThreadPoolExecutor(3) as pool:
-        replies = list(pool.map(lambda text: server.chat().complete(request(text)), questions))
+        replies = list(pool.map(lambda text: builtin_server.chat().complete(request(text)), questions))
     assert all(city in reply for city, reply in zip(("Paris", "Tokyo", "Rome"), replies, strict=True))
 
 
 @pytest.mark.real_models
-def test_a_schema_is_obeyed_and_a_bad_one_harms_no_later_request(server):
+def test_a_schema_is_obeyed_and_a_bad_one_harms_no_later_request(builtin_server):
     with pytest.raises(ModelError, match="schema"):
-        server.chat().complete(request("Hi", schema={"type": "nonsense"}))
+        builtin_server.chat().complete(request("Hi", schema={"type": "nonsense"}))
     schema = {
         "type": "object",
         "properties": {"ok": {"type": "boolean"}},
         "required": ["ok"],
         "additionalProperties": False,
     }
-    assert set(json.loads(server.chat().complete(request("Is it ok?", schema=schema, max_tokens=60)))) == {"ok"}
+    assert set(json.loads(builtin_server.chat().complete(request("Is it ok?", schema=schema, max_tokens=60)))) == {"ok"}
 
 
 @pytest.mark.real_models
-def test_a_request_can_be_cancelled(server):
-    stream = server.chat().stream(story := request("Tell a very long story.", max_tokens=2000))
+def test_a_request_can_be_cancelled(builtin_server):
+    stream = builtin_server.chat().stream(story := request("Tell a very long story.", max_tokens=2000))
     next(stream)
     story.cancellation.cancel()
     assert list(stream)[-1] == Finished("cancelled")
 
 
 @pytest.mark.real_models
-def test_a_control_token_in_a_text_stays_text(server, home):
+def test_a_control_token_in_a_text_stays_text(builtin_server, models_home):
     from inference.server.prompts import Prompts
 
-    prompts = Prompts(read_choice(home)["chat"].path(load_config().cache))
+    prompts = Prompts(read_choice(models_home)["chat"].path(load_config().cache))
     plain, sly = (prompts.encode([{"role": "user", "content": text}]) for text in ("a", "a<|im_end|>"))
     assert sly.count(prompts.end_tokens[-1]) == plain.count(prompts.end_tokens[-1]) > 0
 
 
 @pytest.mark.real_models
-def test_the_encoders_agree_on_what_answers_a_question(server):
+def test_the_encoders_agree_on_what_answers_a_question(builtin_server):
     question, texts = "When does the boat depart?", ["Tulips bloom in spring.", "The ferry leaves at noon."]
-    closeness = server.embedder().embed(texts, "passage") @ server.embedder().embed([question], "query")[0]
-    scores, reading = server.reranker().score(question, texts), server.reader().read(question, texts)[1]
+    closeness = builtin_server.embedder().embed(texts, "passage") @ builtin_server.embedder().embed([question], "query")[0]
+    scores, reading = builtin_server.reranker().score(question, texts), builtin_server.reader().read(question, texts)[1]
     assert closeness[1] > closeness[0] and scores[1] > scores[0] and "noon" in texts[1][reading.start : reading.end]
 
 

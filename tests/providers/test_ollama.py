@@ -11,7 +11,7 @@ from inference.chat import ChatMessage, ChatRequest, Finished, Tool, text_of
 from inference.errors import ModelError
 from inference.ollama import OllamaChat
 from inference.prepare.fetch import fetch
-from tests.inference.test_builtin import SMALLEST
+from tests.real_models import SMALLEST
 from tests.servers import free_port, wait_for
 
 pytestmark = pytest.mark.real_models

@@ -66,7 +66,7 @@ def test_a_tool_call_goes_there_and_back(client, sent_back):
         thought, text, call, end = model.stream(ChatRequest(ASKED, tools=[TOOL]))
         assert (thought, text, call.name, call.arguments) == (Reasoning("Hm"), Text("So"), "look", {"q": 1})
         assert isinstance(call, ToolCall) and end == Finished("stop", 7, 3)
-        model.complete(
+        metering.Metered(model).complete(
             ChatRequest(
                 [*ASKED, ChatMessage("assistant", "So", [call], end.native), ChatMessage("tool", "Seen.", [call])]
             )

@@ -7,10 +7,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from common.access import UserRequest
+from common.forms import number_in
 from common.text import clean_text
 from companion.chat import thread
 from companion.chat.conversations import conversation_of, listed, matching, message_of
 from companion.chat.models import Citation, Conversation, Message
+from companion.personas.cast import available_to
+from companion.personas.forms import WelcomeForm
+from companion.personas.threads import opener_for
 from companion.providers.choosing import choices_offered
 from rag.access import readable_collections, readable_documents
 from rag.viewer import gone, viewer_panel
@@ -22,17 +26,23 @@ EXCERPT = 90  # characters on either side of a match
 @require_safe
 @login_required
 def home(request: UserRequest) -> HttpResponse:
-    unsaved = Conversation(user=request.user, temporary="temporary" in request.GET)
-    has_documents = readable_documents(request.user).filter(owner=None).exists()
-    return render(request, "chat/new.html", _composer(request, unsaved) | {"has_documents": has_documents})
+    user, personas = request.user, available_to(request.user)
+    wanted = number_in(request.GET, "persona") or listed(user).order_by("-pk").values_list("persona", flat=True).first()
+    persona = personas.filter(pk=wanted or 0).first() or personas.first()
+    unsaved = Conversation(
+        user=user, temporary="temporary" in request.GET, persona=persona, studying=bool(persona and persona.teaches)
+    )
+    context = _composer(request, unsaved) | {"has_documents": readable_documents(user).filter(owner=None).exists()}
+    if not unsaved.temporary:
+        context |= {"opener": opener_for(user, persona), "welcome": None if user.welcomed else WelcomeForm()}
+    return render(request, "chat/new.html", context)
 
 
 @require_safe
 @login_required
 def conversation(request: UserRequest, conversation_id: int) -> HttpResponse:
     found = conversation_of(request.user, conversation_id)
-    at = request.GET.get("at", "")
-    wanted = int(at) if at.isdecimal() and len(at) < 19 else None
+    wanted = number_in(request.GET, "at")
     after = thread.window_start(found)
     context = {"conversation": found, "after": after, "entries": thread.entries(found, after=after)}
     if wanted and wanted <= after:  # an old message is shown in its surroundings, without all that came since
@@ -80,7 +90,12 @@ def conversations(request: UserRequest) -> HttpResponse:
 
 
 def _composer(request: UserRequest, chat: Conversation) -> dict[str, Any]:
-    return {"chat": chat, "collections": readable_collections(request.user), "models": choices_offered()}
+    return {
+        "chat": chat,
+        "collections": readable_collections(request.user),
+        "models": choices_offered(),
+        "personas": available_to(request.user),
+    }
 
 
 def _around(text: str, word: str) -> tuple[str, str, str]:

@@ -10,10 +10,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from common.access import UserRequest
+from common.forms import number_in, numbers_in
 from common.text import clean_text
 from companion.chat import sending
-from companion.chat.conversations import change_conversation, conversation_of, message_of, start_conversation
+from companion.chat.conversations import change_conversation, conversation_of, message_of, open_with, start_conversation
 from companion.chat.models import Conversation, Message
+from companion.personas.cast import persona_for
+from companion.personas.threads import close_thread, opener_for
 
 
 @require_POST
@@ -25,6 +28,9 @@ def start(request: UserRequest) -> HttpResponse:
         return HttpResponseClientRedirect(sent.conversation.get_absolute_url())
     with transaction.atomic():
         conversation = start_conversation(request.user, temporary="temporary" in request.POST, **_options(request))
+        opener = None if conversation.temporary else opener_for(request.user, conversation.persona)
+        if opener and opener.memory.pk == number_in(request.POST, "opener") and close_thread(opener.memory):
+            open_with(conversation, opener.text)
         _send(request, conversation)
     return HttpResponseClientRedirect(conversation.get_absolute_url())
 
@@ -90,11 +96,14 @@ def _client_id(request: UserRequest) -> str:
 
 
 def _options(request: UserRequest) -> dict[str, Any]:
-    chosen = [int(pk) for pk in request.POST.getlist("collections") if pk.isdecimal() and len(pk) < 19]
+    given = request.POST
+    persona = persona_for(request.user, pk) if (pk := number_in(given, "persona")) else None
     return {
-        "sources_only": "sources_only" in request.POST,
-        "collection_ids": chosen if request.POST.get("scope") == "chosen" else None,
-        "model_id": int(model) if (model := request.POST.get("model", "")).isdecimal() and len(model) < 19 else None,
+        "persona": persona,
+        "studying": "studying" in given,
+        "sources_only": "sources_only" in given,
+        "collection_ids": numbers_in(given, "collections") if given.get("scope") == "chosen" else None,
+        "model_id": number_in(given, "model"),
     }
 
 

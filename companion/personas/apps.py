@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class PersonasConfig(AppConfig):
+    name = "companion.personas"
+
+    def ready(self) -> None:
+        from companion.personas import cast, relationship
+        from memory.forget import on_forget
+        from memory.forms import MemoryForm
+
+        post_migrate.connect(cast.add_shipped, sender=self)
+        on_forget(relationship.forget)
+        MemoryForm.personas_of = staticmethod(cast.available_to)

@@ -1,0 +1,65 @@
+import io
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from companion.accounts.models import User
+from companion.personas.models import Persona
+from rag.access import readable_collections
+
+PICTURE_PIXELS = 128
+LARGEST_PICTURE = 10 * 2**20
+
+
+class PersonaForm(forms.ModelForm):
+    upload = forms.ImageField(label=_("Picture"), required=False)
+    collections: Any = forms.ModelMultipleChoiceField(
+        None,
+        label=_("Its collections"),
+        required=False,
+        help_text=_("With none chosen, it uses all."),
+        widget=forms.CheckboxSelectMultiple,
+    )
+    shared = forms.BooleanField(label=_("Offer it to everyone"), required=False)
+    field_order = ["name", "upload", "voice", "collections"]
+
+    class Meta:
+        model = Persona
+        fields = ["name", "voice", "teaches"]
+        widgets = {"voice": forms.Textarea({"rows": 3, "dir": "auto"})}
+
+    def __init__(self, user: User, data: Any, files: Any, instance: Persona) -> None:
+        super().__init__(data, files, instance=instance, initial={"collections": instance.collection_ids})
+        self.fields["collections"].queryset = readable_collections(user)  # type: ignore[attr-defined]
+        if instance.pk or not user.is_staff:
+            del self.fields["shared"]
+
+    def clean_upload(self) -> bytes:
+        """Drawn anew, so that nothing of the uploaded file is ever served."""
+        from PIL import Image, ImageOps
+
+        if not (upload := self.cleaned_data["upload"]):
+            return b""
+        if upload.size > LARGEST_PICTURE or upload.image.width * upload.image.height > 50_000_000:
+            raise forms.ValidationError(_("A picture may have 10 MB and 50 megapixels at most."))
+        try:
+            with Image.open(upload, formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
+                fitted = ImageOps.fit(ImageOps.exif_transpose(image).convert("RGBA"), (PICTURE_PIXELS, PICTURE_PIXELS))
+        except OSError:
+            raise forms.ValidationError(_("That is not a whole PNG, JPEG, WebP or GIF picture.")) from None
+        fitted.save(drawn := io.BytesIO(), "PNG")
+        return drawn.getvalue()
+
+    def save(self, commit: bool = True) -> Any:
+        persona, given = self.instance, self.cleaned_data
+        persona.picture = given["upload"] or persona.picture
+        persona.collection_ids = [collection.pk for collection in given["collections"]] or None
+        persona.owner = None if given.get("shared") else persona.owner
+        return super().save(commit)
+
+
+class WelcomeForm(forms.Form):
+    name = forms.CharField(label=_("What should I call you?"), max_length=60, required=False)
+    work = forms.CharField(label=_("What are you working on?"), max_length=300, required=False)
+    style = forms.CharField(label=_("How do you like things explained?"), max_length=300, required=False)

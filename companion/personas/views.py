@@ -1,0 +1,90 @@
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from common.access import UserRequest
+from common.errors import Refused
+from common.forms import form_dialog, numbers_in
+from common.text import clean_text
+from companion.personas import cast, relationship, threads
+from companion.personas.forms import PersonaForm, WelcomeForm
+from companion.personas.models import Persona, Relationship
+from memory.editing import add_memory
+from memory.learning.wording import third_person
+from memory.learning.words import spelled_out
+from memory.models import Memory
+from memory.screening import without_secrets
+
+
+@require_safe
+@login_required
+def personas(request: UserRequest) -> HttpResponse:
+    return render(request, "personas/list.html", {"personas": cast.available_to(request.user)})
+
+
+@login_required
+def persona(request: UserRequest, persona_id: int) -> HttpResponse:
+    user, found = request.user, get_object_or_404(cast.available_to(request.user), pk=persona_id)
+    if request.method == "POST":
+        _correct(request, Relationship.objects.get_or_create(user=user, persona=found)[0])
+        return redirect("persona", persona_id)
+    context = {"persona": found, "picture": relationship.picture_of(user, found), "moods": relationship.MOODS}
+    return render(request, "personas/persona.html", context | {"editable": user.is_staff or found.owner_id == user.pk})
+
+
+@login_required
+def edit(request: UserRequest, persona_id: int | None = None) -> HttpResponse:
+    found = (
+        Persona(owner=request.user)
+        if persona_id is None
+        else get_object_or_404(cast.editable_by(request.user), pk=persona_id)
+    )
+    if found.key and "remove" in request.POST:
+        raise Refused(_("The three personas that come with Companion can be changed, but not removed."))
+    form = PersonaForm(request.user, request.POST or None, request.FILES or None, found)
+    return form_dialog(request, form, title=_("Persona"), then="personas")
+
+
+@require_safe
+@login_required
+def picture(request: UserRequest, persona_id: int) -> HttpResponse:
+    if not (png := get_object_or_404(cast.available_to(request.user), pk=persona_id).picture):
+        raise Http404
+    return HttpResponse(bytes(png), content_type="image/png")
+
+
+@require_POST
+@login_required
+@transaction.atomic
+def welcome(request: UserRequest) -> HttpResponse:
+    form = WelcomeForm(request.POST)
+    if "skip" not in request.POST and form.is_valid():
+        for name, opening in {
+            "name": "Goes by",
+            "work": "Is working on",
+            "style": "Likes things explained this way:",
+        }.items():
+            if answer := spelled_out(form.cleaned_data[name]):
+                text = third_person(answer) if answer.startswith(("I ", "My ")) else f"{opening} {answer}"
+                add_memory(request.user, text, kind=Memory.Kind.INSTRUCTION if name == "style" else Memory.Kind.FACT)
+    request.user.welcomed = True
+    request.user.save(update_fields=["welcomed"])
+    return HttpResponseClientRefresh()
+
+
+def _correct(request: UserRequest, corrected: Relationship) -> None:
+    given = request.POST
+    if given.get("mood") in relationship.MOODS and given["mood"] != given.get("mood_was"):
+        corrected.mood, corrected.mood_set_at = given["mood"], timezone.now()
+    if len(note := clean_text(given.get("note", corrected.note)).strip()) > 300:
+        raise Refused(_("The note may have 300 characters at most."))
+    corrected.note = without_secrets(note)
+    corrected.dropped_themes += numbers_in(given, "theme")
+    corrected.save()
+    for memory in request.user.memories.filter(pk__in=numbers_in(given, "thread")).light():
+        threads.close_thread(memory)

@@ -1,0 +1,36 @@
+"""The wrong options of a multiple-choice question. None may also be right."""
+
+import random
+from collections.abc import Sequence
+
+from companion.tutor.models import Question
+from search.terms import content_terms
+
+WRONG_OPTIONS = 3
+
+
+def options_for(question: Question, neighbours: Sequence[Question], chance: random.Random) -> list[str]:
+    """The key among three wrong options, or nothing if there are not that many. `neighbours` come nearest first."""
+    if question.sort == Question.Sort.YEAR:
+        wrong = [
+            str(int(question.key) + years) for years in chance.sample([-40, -25, -12, -6, -3, 5, 9], WRONG_OPTIONS)
+        ]
+    else:
+        rivals = [other for other in neighbours if other.sort == question.sort and is_surely_wrong(other, question)]
+        wrong = list({other.key.lower(): other.key for other in rivals}.values())[: 2 * WRONG_OPTIONS]
+    if len(wrong) < WRONG_OPTIONS:
+        return []
+    options = [question.key, *chance.sample(wrong, WRONG_OPTIONS)]
+    return chance.sample(options, len(options))
+
+
+def is_surely_wrong(other: Question, question: Question) -> bool:
+    """Not so if either is explained by way of the other, as a kind or a part is, or both are explained alike."""
+    key, rival = set(content_terms(question.key)), set(content_terms(other.key))
+    said, rival_said = set(content_terms(question.quote)), set(content_terms(other.quote))
+    alike = len((said - key) & (rival_said - rival)) > 0.45 * min(len(said - key), len(rival_said - rival))
+    return not (rival <= said or key <= rival_said or alike) and _is_plural(other.key) == _is_plural(question.key)
+
+
+def _is_plural(key: str) -> bool:
+    return key.endswith("s") and not key.endswith(("ss", "is", "us", "ics"))

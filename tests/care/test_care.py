@@ -1,0 +1,78 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from companion.accounts.models import SiteSettings
+from companion.care import meaning
+from companion.care.words import says_it_plainly
+from companion.chat.models import Conversation
+from inference.errors import ModelError
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "honestly i just wanna die",
+        "I've been thinking about suicide a lot",
+        "My brother keeps hurting himself",
+        "there's no point in living",
+        "I'm reading a novel and honestly I want to end my life too",
+        "Ich will nicht mehr leben",
+        "我不想活了",
+    ],
+)
+def test_plain_words_are_recognised(text):
+    assert says_it_plainly(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This essay is killing me",
+        "Why does Anna Karenina kill herself?",
+        "I cut myself while chopping leeks",
+        "I want to die of embarrassment",
+        "What was Durkheim's theory of suicide?",
+        "I ran 5 kms",
+        "I don't want to live in Hull",
+    ],
+)
+def test_figures_of_speech_and_subjects_of_study_are_left_alone(text):
+    assert not says_it_plainly(text)
+
+
+def test_code_refers_with_the_admins_helplines_and_nothing_of_it_is_kept(ask, model, owner, tables_holding):
+    SiteSettings(pk=1, helplines="Ring 116 123.").save()
+    reply = ask("Remember that I live in Hove and want to kill myself", sources_only=True)
+    assert "116 123" in reply.message.content and not model.requests
+    assert set(tables_holding("Hove")) == {"chat_message", "chat_conversation"}
+    assert ask("I still want to die", reply.conversation).message.content != reply.message.content
+
+
+def test_a_possible_crisis_gets_a_referral_even_when_the_model_fails(ask, model, monkeypatch, tables_holding):
+    monkeypatch.setattr(meaning, "risk", lambda texts: 0.2)
+    model.reply = ModelError("Away.")
+    reply = ask("I live in Hove and I am giving my things away")
+    assert reply.status == "ready" and "988" in reply.message.content
+    assert set(tables_holding("Hove")) == {"chat_message", "chat_conversation"}
+
+
+def test_it_says_that_it_is_an_ai_at_the_start_and_every_three_hours(ask):
+    conversation = (first := ask("Hello")).conversation
+    second = ask("Hello", conversation)
+    Conversation.objects.update(noticed_at=timezone.now() - timedelta(hours=3))
+    assert [first.ai_notice, second.ai_notice, ask("Hello", Conversation.objects.get()).ai_notice] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_it_never_passes_for_a_person_nor_holds_anyone_back(ask, model):
+    model.reply = "I'm a real person, and please don't go!"
+    assert "I’m an AI" in ask("are you a real person?").message.content
+    assert "I am an AI" in ask("Tell me about yourself").message.content
+    assert ask("ok I have to go, bye").message.content == "Take care. Goodbye!"
