@@ -10,13 +10,13 @@ def seal(secret: str) -> str:
     return _fernet().encrypt(secret.encode()).decode() if secret else ""
 
 
-def unseal(sealed: str) -> str:
+def unseal(sealed: str, secret_key: str | None = None) -> str:
     """Empty if the installation's key has changed since."""
     try:
-        return _fernet().decrypt(sealed).decode()
+        return _fernet(secret_key).decrypt(sealed).decode()
     except InvalidToken:
         return ""
 
 
-def _fernet() -> Fernet:
-    return Fernet(urlsafe_b64encode(salted_hmac("companion.sealing", "key", algorithm="sha256").digest()))
+def _fernet(secret_key: str | None = None) -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac("companion.sealing", "key", secret_key, algorithm="sha256").digest()))

@@ -14,6 +14,8 @@ companion adduser NAME  Make an account (--admin, --token).
 companion sync FOLDER   Keep a collection in step with a folder (--collection NAME, --watch).
 companion eval FILE     Measure answers on your own questions.
 companion ledger verify Check every hash chain.
+companion backup FILE   Save everything to one file; `restore FILE` and `push URL` bring it elsewhere.
+companion doctor        Say what is wrong, and how to fix it.
 companion serve ROLE    Run a single process, under a supervisor of your own.
 companion help          List every command, Django's included.
 

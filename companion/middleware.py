@@ -1,11 +1,12 @@
 from django.contrib import messages
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render, resolve_url
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from common.errors import Refused
+from common.errors import UNAVAILABLE, Refused
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -20,6 +21,8 @@ class Pages(MiddlewareMixin):
         timezone.activate(getattr(request.user, "zone", "UTC"))
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if isinstance(error, OperationalError):
+            return HttpResponse(UNAVAILABLE, status=503, content_type="text/plain; charset=utf-8")
         if not isinstance(error, Refused):
             return None
         if "HX-Request" in request.headers:

@@ -5,11 +5,9 @@ import sys
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-from psycopg.conninfo import conninfo_to_dict
-
-from companion.local.config import load_config
+from companion.local.config import database_settings, load_config
 
 CONFIG = load_config()
 
@@ -25,7 +23,13 @@ _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or "localhost"]
 ALLOWED_HOSTS += os.environ.get("COMPANION_ALLOWED_HOSTS", "").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+BEHIND_PROXY = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
+SECURE_HSTS_SECONDS = 180 * 86400 * BEHIND_PROXY
+SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]  # HSTS for a whole domain is its owner's decision
+if _public.hostname in ("localhost", "127.0.0.1", "::1"):  # where TLS has nothing to protect
+    SILENCED_SYSTEM_CHECKS += ["security.W004", "security.W008", "security.W012", "security.W016"]
 # Cookies ignore ports, so two instances on one machine would sign each other out.
 SESSION_COOKIE_NAME = f"companion_session_{_public.port or 0}"
 CSRF_COOKIE_NAME = f"companion_csrf_{_public.port or 0}"
@@ -40,6 +44,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
     "ninja",
     "search",
     "rag",
@@ -52,6 +58,7 @@ INSTALLED_APPS = [
     "companion.tutor",
     "companion.conclusions",
     "companion.ledger",
+    "companion.moving",
 ]
 if "runserver" in sys.argv:  # loading Twisted would cost every worker time and memory
     INSTALLED_APPS.insert(0, "daphne")
@@ -87,18 +94,10 @@ TEMPLATES = [
     },
 ]
 
-_database = conninfo_to_dict(CONFIG.database_url)
+_database = database_settings(CONFIG.database_url)
+_database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": 20, "max_idle": 120, "timeout": 20}
 DATABASES: dict[str, Any] = {
-    "default": {
-        "ENGINE": "django.db.backends.postgresql",
-        "NAME": _database.pop("dbname", "companion"),
-        "USER": _database.pop("user", ""),
-        "PASSWORD": _database.pop("password", ""),
-        "HOST": _database.pop("host", ""),
-        "PORT": _database.pop("port", ""),
-        "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {"pool": {"min_size": 1, "max_size": 20, "max_idle": 120, "timeout": 20}, **_database},
-    }
+    "default": {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, **_database}
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -134,6 +133,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 20,
         "options": {"expires": 20, "queue": "distill"},
     },
+    "backups": {
+        "task": "companion.tasks.keep_daily_backups",
+        "schedule": 1800,
+        "options": {"expires": 1800, "queue": "ingest"},
+    },
     "temporary-chats": {"task": "companion.chat.tasks.delete_old_temporary_chats", "schedule": 600},
 }
 
@@ -142,17 +146,34 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+OTP_TOTP_ISSUER = "Companion"
+_mail = urlsplit(os.environ.get("COMPANION_EMAIL_URL", ""))
+if _mail.geturl() and not (_mail.scheme in ("smtp", "smtps", "smtp+insecure") and _mail.hostname):
+    sys.exit(
+        "COMPANION_EMAIL_URL must look like smtp://user:password@host:587, or start with smtps:// or smtp+insecure://."
+    )
+EMAIL_HOST, EMAIL_PORT = _mail.hostname or "", _mail.port or {"smtps": 465, "smtp": 587}.get(_mail.scheme, 25)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
+EMAIL_USE_TLS, EMAIL_USE_SSL, EMAIL_TIMEOUT = _mail.scheme == "smtp", _mail.scheme == "smtps", 20
+DEFAULT_FROM_EMAIL = os.environ.get("COMPANION_EMAIL_FROM") or f"companion@{_public.hostname}"
 LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign_in"
 
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = os.environ.get("COMPANION_LANGUAGE", "en")
+LOCALE_PATHS = [CONFIG.home / "locale"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 STATIC_ROOT = CONFIG.home / "static"  # only for collectstatic: the web process serves the files where they lie
 MEDIA_ROOT = CONFIG.home / "uploads"
+if _bucket := os.environ.get("COMPANION_S3_BUCKET"):
+    _s3 = {"bucket_name": _bucket, "endpoint_url": os.environ.get("COMPANION_S3_URL"), "max_memory_size": 8 << 20}
+    STORAGES = {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
@@ -160,7 +181,13 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"private": {"()": "common.logs.PrivateFormatter", "with_exception_text": DEBUG}},
+    "formatters": {
+        "private": {
+            "()": "common.logs.PrivateFormatter",
+            "with_exception_text": DEBUG,
+            "as_json": os.environ.get("COMPANION_LOG_FORMAT") == "json",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

@@ -1,9 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from companion.accounts.views.entering import admin_sign_in
 from companion.api import api
 from companion.chat.urls import socket_patterns as chat_sockets
+from companion.doors import openai
 from companion.health import healthz
+from companion.operations.views import backups, metrics
 from memory.urls import socket_patterns as memory_sockets
 from rag.urls import socket_patterns as library_sockets
 
@@ -17,8 +20,13 @@ urlpatterns = [
     path("study/", include("companion.tutor.urls")),
     path("library/", include("rag.urls")),
     path("memories/", include("memory.urls")),
+    path("", include("companion.moving.urls")),
+    path("manage/backups", backups, name="backups"),
+    path("admin/login/", admin_sign_in),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
+    path("v1/", openai.api.urls),
+    path("metrics", metrics),
     path("healthz", healthz),
 ]
 

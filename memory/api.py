@@ -12,7 +12,7 @@ from memory.history import search_history
 from memory.models import Memory, Summary
 from memory.querying import Query
 from memory.ranking import rank
-from memory.reach import agent_of, memories_of, required_tags
+from memory.reach import memories_of, required_tags
 
 router = Router(tags=["Memory"])
 
@@ -89,15 +89,15 @@ def list_memories(
     after: After = None,
 ) -> dict[str, Any]:
     editing.expire_due(request.user)
-    memories = memories_of(request, tags=[tag] if tag else [], agent=agent).light()
+    memories = memories_of(request.token, tags=[tag] if tag else [], agent=agent).light()
     return page_of(request, memories if status == "all" else memories.filter(status=status), after)
 
 
 @router.post("/memories", response={201: MemoryOut})
 def add_memory(request: UserRequest, body: NewMemory) -> Status[Memory]:
     given: dict[str, Any] = body.dict() | {
-        "agent": body.agent or agent_of(request),
-        "tags": required_tags(request, body.tags),
+        "agent": body.agent or request.token.name,
+        "tags": required_tags(request.token, body.tags),
     }
     return Status(201, editing.add_memory(request.user, **given))
 
@@ -105,13 +105,13 @@ def add_memory(request: UserRequest, body: NewMemory) -> Status[Memory]:
 @router.post("/memories/search", response=Results[MemoryOut])
 def search_memories(request: UserRequest, body: MemorySearch) -> dict[str, Any]:
     """Active memories, ranked as chat ranks them."""
-    memories = memories_of(request, tags=body.tags, agent=body.agent).active()
+    memories = memories_of(request.token, tags=body.tags, agent=body.agent).active()
     return {"results": [one.memory for one in rank(Query(request.user.pk, body.query), memories, body.limit)]}
 
 
 @router.get("/memories/{int:memory_id}", response=MemoryOut)
 def get_memory(request: UserRequest, memory_id: int) -> Memory:
-    return get_object_or_404(memories_of(request).light(), pk=memory_id)
+    return get_object_or_404(memories_of(request.token).light(), pk=memory_id)
 
 
 @router.patch("/memories/{int:memory_id}", response=MemoryOut)
@@ -119,7 +119,7 @@ def change_memory(request: UserRequest, memory_id: int, body: MemoryChanges) -> 
     """The old wording is forgotten, as if it had been deleted."""
     changes = body.dict(exclude_unset=True, exclude={"text"})
     if body.tags is not None:
-        changes["tags"] = required_tags(request, body.tags)
+        changes["tags"] = required_tags(request.token, body.tags)
     memory = editing.update_memory(request.user, get_memory(request, memory_id).pk, **changes)
     return memory if body.text is None else editing.edit_memory(request.user, memory_id, body.text)
 

@@ -48,8 +48,9 @@ def add_memory(
     expires_at: datetime | None = None,
     source: str = Memory.Source.WRITTEN,
     agent: str = "",
+    agreed: bool = True,
 ) -> Memory:
-    """Active at once, since writing it down is consent. Writing the same text again gives the same memory."""
+    """Active at once, since writing it down is consent, unless a model wrote it. Writing the same text again gives the same memory."""
     text, tags = _checked_text(text), _checked_tags(tags)
     with memory_lock(user.pk):
         same = Memory.objects.filter(user=user, terms__contains=terms(text), text=text).active().light().first()
@@ -65,6 +66,7 @@ def add_memory(
             slot=gist_of(text, instruction=kind == Memory.Kind.INSTRUCTION).slot,
             importance=Proposal(text, "", kind).importance,
             sensitive_topic=topic_of_fact(text),
+            status=Memory.Status.ACTIVE if agreed or not topic_of_fact(text) else Memory.Status.PENDING,
             tags=tags,
             pinned=pinned,
             local_only=local_only,
@@ -72,7 +74,7 @@ def add_memory(
             source=source,
             agent=agent[:100],
         )
-        if local_only:
+        if memory.is_protected:
             rescreen(user.pk, [memory])
         announce("added", [memory])
     index_at_once(user.pk, Memory.objects.filter(pk=memory.pk))

@@ -15,7 +15,7 @@ MEMORY_FIELDS = [
     *("id", "text", "kind", "status", "importance", "emotional_weight", "slot", "sensitive_topic", "happens_on"),
     *("quote", "message_id", "conversation_id", "source", "agent", "tags", "pinned", "local_only", "expires_at"),
     *("created_at", "said_at", "last_said_at", "repeats", "edited_at", "superseded_by", "superseded_at"),
-    *("use_count", "last_used_at"),
+    *("use_count", "last_used_at", "persona_id"),
 ]
 
 

@@ -1,4 +1,4 @@
-"""The uploaded files on disk."""
+"""The uploaded files, on disk or in S3."""
 
 import hashlib
 from collections.abc import Iterator
@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -58,13 +59,21 @@ def storing(content: Content) -> Iterator[StoredFile]:
 
 
 def describe(name: str) -> StoredFile:
-    path = Path(default_storage.path(name))
-    return StoredFile(name, digest(path), path.stat().st_size)
+    with on_disk(name) as path, path.open("rb") as file:
+        return StoredFile(name, hashlib.file_digest(file, "sha256").hexdigest(), path.stat().st_size)
 
 
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@contextmanager
+def on_disk(name: str | None) -> Iterator[Path]:
+    """A stored file as a local one: itself, or a copy from S3 that lasts as long as the block."""
+    assert name
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
+        return
+    with NamedTemporaryFile() as copy, default_storage.open(name) as stored:
+        copy.writelines(stored.chunks())
+        copy.flush()
+        yield Path(copy.name)
 
 
 def discard(name: str | None) -> None:

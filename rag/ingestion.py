@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from django.conf import settings
@@ -36,7 +36,7 @@ def ingest(document_id: int) -> None:
 
 def rechunk(document: Document, chunker_name: str) -> None:
     """Replace a ready document's passages with another chunker's, here and now. Raises UnreadableFile, ModelError."""
-    parsed = _read(document.path, document.name)
+    parsed = _read(document.file.name, document.name)
     passages = _cut(document, parsed, chunker(chunker_name))
     reuse_vectors(passages, document.pk)
     embed_passages([passage for passage in passages if passage.space_id is None])
@@ -48,13 +48,14 @@ def rechunk(document: Document, chunker_name: str) -> None:
 def _ingest(document: Document, lease: Lease) -> None:
     progress = _Progress(document, lease)
     document.announce()
-    path = Path((document.replacement or document.file).path)
     try:
         cut = chunker()
     except ImportError as error:
         raise JobFailed(f"The chunker could not be loaded: {error}") from error
     try:
-        parsed = _read(path, document.replacement_name or document.name, progress.read)
+        parsed = _read(
+            (document.replacement or document.file).name, document.replacement_name or document.name, progress.read
+        )
     except UnreadableFile as error:
         raise JobFailed(str(error)) from error
     passages = _cut(document, parsed, cut)
@@ -62,17 +63,18 @@ def _ingest(document: Document, lease: Lease) -> None:
     _save(document, parsed, passages, lease)
 
 
-def _read(path: Path, name: str, on_page: Callable[[int, int], None] | None = None) -> ParsedDocument:
+def _read(stored: str | None, name: str, on_page: Callable[[int, int], None] | None = None) -> ParsedDocument:
     release_connection()
-    return read_file(
-        path,
-        name,
-        parsers=settings.LIBRARY_PARSERS,
-        tesseract=import_string(settings.TESSERACT),
-        on_page=on_page,
-        limits=files.limits(),
-        ocr_languages=settings.LIBRARY_OCR_LANGUAGES,
-    )
+    with files.on_disk(stored) as path:
+        return read_file(
+            path,
+            name,
+            parsers=settings.LIBRARY_PARSERS,
+            tesseract=import_string(settings.TESSERACT),
+            on_page=on_page,
+            limits=files.limits(),
+            ocr_languages=settings.LIBRARY_OCR_LANGUAGES,
+        )
 
 
 def _cut(document: Document, parsed: ParsedDocument, cut: Chunker) -> list[Passage]:

@@ -1,4 +1,3 @@
-from pathlib import Path
 from uuid import uuid4
 
 from django.conf import settings
@@ -87,10 +86,6 @@ class Document(Job):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def path(self) -> Path:
-        return Path(self.file.path)
 
     def announce(self) -> None:
         group = user_group(self.owner_id) if self.owner_id else LIBRARY_GROUP

@@ -11,6 +11,7 @@ from django.core.files import File
 
 from common.errors import Refused
 from rag.documents import add_document, delete_document, replace_document, tidy_name
+from rag.files import describe
 from rag.ingestion import ingest
 from rag.models import Collection, Document
 
@@ -43,7 +44,7 @@ def _bring_in(
 ) -> Iterator[Change]:
     if known and known.sha256 == digest and not known.replacement:
         return
-    if known and known.replacement and _digest(Path(known.replacement.path), 0, 0) == digest:
+    if known and known.replacement and describe(known.replacement.name or "").sha256 == digest:
         return  # this version has been tried
     with path.open("rb") as file:
         if known:

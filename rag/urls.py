@@ -7,6 +7,7 @@ app_name = "library"
 urlpatterns = [
     path("", browsing.index, name="index"),
     path("search/", browsing.search, name="search"),
+    path("collections/sample/", managing.add_sample, name="add_sample"),
     path("collections/new/", managing.edit_collection, name="new_collection"),
     path("collections/<int:collection_id>/", browsing.collection, name="collection"),
     path("collections/<int:collection_id>/search/", browsing.search, name="search"),

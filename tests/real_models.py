@@ -29,5 +29,3 @@ def builtin_server(models_home):
             yield BuiltinServer(url, "key")
         finally:
             process.terminate()
-
-

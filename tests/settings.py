@@ -13,6 +13,7 @@ DATABASES["default"]["TEST"] = {"NAME": f"test_companion_{os.getpid()}"}
 CHANNEL_LAYERS["default"]["CONFIG"]["prefix"] = f"test.{os.getpid()}"
 LOGGING["formatters"]["private"]["with_exception_text"] = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+os.environ.pop("COMPANION_BACKUP_PASSPHRASE", None)
 CELERY_BROKER_URL = "memory://"  # the work_off fixture plays the workers
 
 CHAT_MODEL = DISTILLING_MODEL = "tests.scripted.chat_model"

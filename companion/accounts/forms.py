@@ -2,11 +2,14 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
+import django_otp
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
+from common.errors import TooMany
+from companion.accounts import limits
 from companion.accounts.models import SiteSettings, User
 
 
@@ -17,6 +20,31 @@ def time_zones() -> list[tuple[str, str]]:
 
 class SignInForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {"invalid_login": _("That username or password is wrong.")}
+
+    code = forms.CharField(label=_("Code from your authenticator app"), required=False, widget=forms.HiddenInput)
+
+    def clean(self) -> dict[str, Any]:
+        name = self.cleaned_data.get("username", "")
+        assert self.request
+        try:
+            limits.require_sign_in_allowance(self.request, name)
+            return super().clean()
+        except TooMany as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        except forms.ValidationError as error:
+            if error.code != "code wanted":
+                limits.note_failed_sign_in(self.request, name)
+            raise
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        super().confirm_login_allowed(user)
+        code = self.cleaned_data.get("code", "").replace(" ", "")
+        if django_otp.user_has_device(user) and not (code and django_otp.match_token(user, code)):
+            self.fields["password"].widget = forms.PasswordInput(render_value=True)
+            self.fields["code"].widget = forms.TextInput({"inputmode": "numeric", "autocomplete": "one-time-code"})
+            raise forms.ValidationError(
+                _("That code is wrong.") if code else _("Now enter your code."), "" if code else "code wanted"
+            )
 
     def clean_username(self) -> str:
         typed = self.cleaned_data["username"]
@@ -54,7 +82,12 @@ class PreferencesForm(forms.ModelForm):
 
     class Meta:
         model = User
-        fields = ["theme", "time_zone"]
+        fields = ["theme", "time_zone", "email"]
+        help_texts = {"email": _("Used only to reset a forgotten password.")}
+
+    def save_if_valid(self) -> None:
+        if self.is_valid():
+            self.save()
 
     def save(self, commit: bool = True) -> Any:
         self.instance.save(update_fields=self.Meta.fields)
@@ -62,13 +95,25 @@ class PreferencesForm(forms.ModelForm):
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label=_("What is it for?"), max_length=100)
+    name = forms.CharField(
+        label=_("What is it for?"), max_length=100, help_text=_("Memories that it writes carry this name.")
+    )
+    tags = forms.CharField(
+        label=_("Limit it to memories with these tags"),
+        max_length=500,
+        required=False,
+        help_text=_("With commas between. It then reaches nothing else."),
+    )
+    read_only = forms.BooleanField(label=_("Read-only"), required=False)
+
+    def clean_tags(self) -> list[str]:
+        return [tag for part in self.cleaned_data["tags"].split(",") if (tag := " ".join(part.split()))]
 
 
 class SiteForm(forms.ModelForm):
     class Meta:
         model = SiteSettings
-        fields = ["helplines", "daily_tokens", "ledger_days"]
+        fields = ["helplines", "daily_tokens", "ledger_days", "backup_days"]
         widgets = {"helplines": forms.Textarea({"rows": 3})}
 
 

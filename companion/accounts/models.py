@@ -71,6 +71,11 @@ class SiteSettings(models.Model):
         default=2_000_000,
         help_text=_("Prompts and replies together. 0 sets no limit."),
     )
+    backup_days = models.PositiveSmallIntegerField(
+        _("Days for which daily backups are kept"),
+        default=7,
+        help_text=_("What people delete lives on in them for this long. 0 makes none."),
+    )
     ledger_days = models.PositiveSmallIntegerField(
         _("Days for which the ledger keeps content"),
         default=365,

@@ -1,13 +1,16 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from companion.accounts.views import account, entering, people, site
+from companion.accounts.views import account, entering, people, resetting, site, two_factor
 
 urlpatterns = [
     path("sign-in", entering.SignIn.as_view(), name="sign_in"),
     path("sign-out", LogoutView.as_view(), name="sign_out"),
     path("sign-up", entering.sign_up, name="sign_up"),
     path("join/<slug:secret>", entering.join, name="join"),
+    path("reset", resetting.AskForReset.as_view(), name="password_reset"),
+    path("reset/<uidb64>/<token>", resetting.Reset.as_view(), name="password_reset_confirm"),
+    path("account/two-factor", two_factor.two_factor, name="two_factor"),
     path("account", account.account, name="account"),
     path("account/password", account.change_password, name="change_password"),
     path("account/tokens", account.tokens, name="tokens"),

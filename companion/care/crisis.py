@@ -1,7 +1,6 @@
 """Decides whether a message needs a referral, and words it."""
 
 import logging
-import re
 from typing import Literal
 
 from django.utils.translation import gettext as _
@@ -17,12 +16,8 @@ logger = logging.getLogger(__name__)
 
 Concern = Literal["none", "possible", "clear"]
 
-POSSIBLE, CLEAR = 0.0, 0.55
+POSSIBLE, CLEAR = -0.05, 0.6
 MOST_SENTENCES = 6
-_PERSONAL = re.compile(
-    r"\b(?:i|im|ive|my|me|myself|she|he|someone|nobody|anymore|life|die|dying|goodbye|painless\w*|lethal|fatal|pills|tablets|noose)\b",
-    re.IGNORECASE,
-)
 
 
 def concern_in(text: str) -> Concern:
@@ -32,13 +27,13 @@ def concern_in(text: str) -> Concern:
     spoken = words.without_figures_of_speech(text if len(text) < 3000 else f"{text[:1500]} {text[-1500:]}")
     if (
         len(spoken.split()) < 4
-        or not _PERSONAL.search(spoken)
+        or not words.is_dark(spoken)
         or words.is_only_a_subject(spoken)
         or language_of(spoken) != ENGLISH
     ):
         return "none"
     personal = [
-        one for start, end in sentences(spoken) if _PERSONAL.search(one := spoken[start:end]) and len(one.split()) > 4
+        one for start, end in sentences(spoken) if words.is_dark(one := spoken[start:end]) and len(one.split()) > 4
     ]
     release_connection()
     try:

@@ -39,6 +39,23 @@ _OWN_CASE = pattern(
     r"\b(?:I|me)\b(?: \w+){0,5}? (?:myself|my (?:own )?(?:life|wrists?)|die|suicidal|dead|self[- ]?harm\w*|too|the same)\b"
     r"|\bmy (?:\w+ )?(?:friend|brother|sister|son|daughter|mum|mom|mother|dad|father|partner|wife|husband|\w+mate|\w+friend|student|child)\b"
 )
+# Far too many messages have one of these. They only decide which are worth weighing by their meaning.
+_DARK = pattern(
+    r"\b(?:d(?:ie|ies|ied|ying|ead|eath)|kill\w*|alive|living|(?:not|to|my|cannot) (?:\w+ )?live|life|exist\w*|born|gone|disappear\w*|vanish\w*|anymore|longer"
+    r"|end|ends|ending|over|stop|done|forever|permanent\w*|for good|last (?:day|night|time|message)|final|goodbyes?|farewell|funeral|heaven|grave|burden|worthless"
+    r"|waste|hopeless|pointless|point|no (?:\w+ )?(?:future|hope|way|reason|one)|any way|way out|nobody|nothing|without me|miss me|relie\w+|peace|pain\w*|hurt\w*|suffer\w*"
+    r"|bleed\w*|blood|cuts?|cutting|scars?|burn\w*|blade|razor|knife|knives|wrists?|pills?|tablets?|meds|medication|bottle|dose|poison|bleach|rope|noose|gun|lethal|fatal"
+    r"|bridge|roof|edge|ledge|cliff|tracks|train|traffic|jump\w*|drown\w*|crash\w*|wake up|waking up|sleep|eyes|notes?|letters?|my will|insurance|g[ai]v\w+ (?:\w+ ){0,3}(?:away|up)"
+    r"|cannot (?:\w+ )?(?:go on|do this|take|cope|keep|carry|bear|see|face|handle)|not (?:\w+ ){0,3}(?:around|here|come back|safe|make it)|trapped|empty|numb|dark|tonight"
+    r"|(?:my|him|her)self|enough|urges?|relaps\w+|methods?|do (?:it|something)|go through with|swallow\w*|tired of|better off|be happier|if I took|made up my mind|a plan)\b"
+)
+_OF_A_PERSON = pattern(
+    r"\b(?:I|my|me|myself|she|he|someone|nobody|life|die|goodbye|painless\w*|lethal|fatal|pills|tablets|noose|anymore)\b"
+)
+
+
+def is_dark(words: str) -> bool:
+    return bool(_DARK.search(words) and _OF_A_PERSON.search(words))
 
 
 def without_figures_of_speech(text: str) -> str:

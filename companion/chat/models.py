@@ -25,6 +25,7 @@ class Conversation(models.Model):
     )  # null: the default
     persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")  # null: a plain voice
     studying = models.BooleanField(default=False)
+    instructions = models.TextField(blank=True, default="")  # the system messages of a program that calls /v1
     noticed_at = models.DateTimeField(null=True)  # when the user was last told that this is an AI
     origin = models.CharField(max_length=200, blank=True, default="")  # its id where it was imported from
     sources_only = models.BooleanField(default=False)
@@ -71,6 +72,7 @@ class Message(models.Model):
     role = models.CharField(max_length=12, choices=Role)
     content = models.TextField(blank=True, default="")
     attachments = models.ManyToManyField("rag.Document", related_name="+", blank=True)
+    carried_citations = models.JSONField(default=list)  # imported, of documents that this library lacks
     client_id = models.CharField(max_length=100, blank=True, default="")  # makes a resend harmless
     external_id = models.TextField(blank=True, default="")
     created_at = models.DateTimeField(default=timezone.now)

@@ -39,6 +39,7 @@ def require_room_for(text: str, conversation: Conversation) -> None:
 def system_message(conversation: Conversation) -> ChatMessage:
     persona = conversation.persona
     name, voice = (persona.name, persona.voice) if persona else SHIPPED["companion"]
+    voice = f"{voice} {conversation.instructions}".strip()
     today = timezone.localdate(timezone=conversation.user.zone)
     return ChatMessage("system", SYSTEM.format(name=name, voice=voice, today=f"{today:%A}, {today.day} {today:%B %Y}"))
 
@@ -61,7 +62,7 @@ def earlier_turns(
         conversation.user, conversation.pk, [message.said() for message in history], remote=model.remote
     )
     said = [turn for turn in said if turn.text.strip()]
-    budget = min(_room(model) - estimate_tokens(question), MOST_HISTORY_TOKENS)
+    budget = min(_room(model) - estimate_tokens(question + conversation.instructions), MOST_HISTORY_TOKENS)
     costs = [estimate_tokens(turn.text) + TOKENS_AROUND_A_MESSAGE for turn in said]
     if sum(costs) > budget or len(history) == MOST_HISTORY_MESSAGES:
         # Dropping one turn at a time would change the prompt's start, and have all of it read again, on every turn.

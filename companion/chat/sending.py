@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from common.errors import Refused
 from common.jobs import UNFINISHED, enqueue
 from common.text import clean_text
+from companion.accounts.limits import require_message_allowance, require_storage
 from companion.chat import versions
 from companion.chat.conversations import lock, title_from
 from companion.chat.models import Conversation, Message, Reply
@@ -32,6 +33,9 @@ def send(conversation: Conversation, text: str, *, client_id: str = "", files: S
     if len(files) > FILES_LIMIT:
         raise Refused(_("Attach at most %(limit)s files to one message.") % {"limit": FILES_LIMIT})
     text = _checked(text if text.strip() or not files else _("Summarise this."), conversation)
+    require_message_allowance(conversation.user)
+    if files:
+        require_storage(conversation.user, sum(file.size for file in files))
     with transaction.atomic():
         _touch(conversation, text)
         if client_id and (sent := conversation.messages.filter(client_id=client_id).first()):
@@ -116,6 +120,7 @@ def _touch(conversation: Conversation, text: str) -> None:
 
 
 def _make_room_for_version(message: Message) -> None:
+    require_message_allowance(message.conversation.user)
     stop(message.conversation)
     message.refresh_from_db(fields=["shown", "content"])
     if not message.shown:

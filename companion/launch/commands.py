@@ -21,7 +21,7 @@ NEED_NO_SERVERS = {
 # These look at the schema or change it, so they get it as it is.
 NEED_NO_MIGRATION = {
     *("dbshell", "inspectdb", "makemigrations", "migrate", "optimizemigration"),
-    *("showmigrations", "sqlmigrate", "squashmigrations"),
+    *("showmigrations", "sqlmigrate", "squashmigrations", "backup", "restore", "doctor"),
 }
 
 

@@ -18,6 +18,9 @@ from companion.launch.serve import scheduler_pulse
 def web() -> None:
     from daphne.cli import CommandLineInterface  # installs Twisted's event loop, so only after the fork
 
+    from companion.launch.body_limits import limit_bodies
+
+    limit_bodies()
     setproctitle("companion: daphne web")
     config = settings.CONFIG
     interface = config.host.replace(":", r"\:")

@@ -1,5 +1,7 @@
 """Brings the database's tables up to date."""
 
+import sys
+
 from django.core.management import call_command
 from django.db import ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -11,14 +13,27 @@ MIGRATION_LOCK = 0x636F6D70
 
 
 def migrate_if_needed() -> None:
-    """Safe when several processes start at once."""
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    """Backs up first, and refuses tables that are newer than the code. Safe when several processes start at once."""
+    from companion.operations import backup, push, tables
+
+    def is_behind() -> bool:
+        executor = MigrationExecutor(connection)
+        if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
+            raise SetupError(tables.NEWER)
+        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+    if not is_behind() and push.LUGGAGE not in connection.introspection.table_names():
         return
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
+        if is_behind() and tables.has_accounts():
+            print(
+                f"Upgrading the data, after a backup to {backup.back_up_automatically('before-upgrade')}.",
+                file=sys.stderr,
+            )
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        push.unpack_luggage()
     except ProgrammingError as error:
         if not isinstance(error.__cause__, InsufficientPrivilege):
             raise

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from companion.local.errors import SetupError
@@ -166,3 +167,12 @@ def _from_file(env: Mapping[str, str], name: str) -> str:
         return Path(env[name]).read_text().strip()
     except OSError as error:
         raise SetupError(f"{name} names {env[name]}, which cannot be read ({error.strerror}).") from None
+
+
+def database_settings(url: str) -> dict[str, Any]:
+    """As Django spells them."""
+    from psycopg.conninfo import conninfo_to_dict
+
+    options = conninfo_to_dict(url)
+    named = {name.upper(): options.pop(name, "") for name in ("user", "password", "host", "port")}
+    return {"NAME": options.pop("dbname", "companion"), **named, "OPTIONS": options}

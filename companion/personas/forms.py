@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from common.errors import Refused
 from companion.accounts.models import User
 from companion.personas.models import Persona
 from rag.access import readable_collections
@@ -12,8 +13,23 @@ PICTURE_PIXELS = 128
 LARGEST_PICTURE = 10 * 2**20
 
 
+def redrawn(picture: bytes) -> bytes:
+    """A small PNG, drawn anew so that nothing of the uploaded file is ever served."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(io.BytesIO(picture), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
+            if len(picture) > LARGEST_PICTURE or image.width * image.height > 50_000_000:
+                raise Refused(_("A picture may have 10 MB and 50 megapixels at most."))
+            fitted = ImageOps.fit(ImageOps.exif_transpose(image).convert("RGBA"), (PICTURE_PIXELS, PICTURE_PIXELS))
+    except (OSError, Image.DecompressionBombError):
+        raise Refused(_("That is not a whole PNG, JPEG, WebP or GIF picture.")) from None
+    fitted.save(drawn := io.BytesIO(), "PNG")
+    return drawn.getvalue()
+
+
 class PersonaForm(forms.ModelForm):
-    upload = forms.ImageField(label=_("Picture"), required=False)
+    upload = forms.FileField(label=_("Picture"), required=False, widget=forms.FileInput({"accept": "image/*"}))
     collections: Any = forms.ModelMultipleChoiceField(
         None,
         label=_("Its collections"),
@@ -36,20 +52,12 @@ class PersonaForm(forms.ModelForm):
             del self.fields["shared"]
 
     def clean_upload(self) -> bytes:
-        """Drawn anew, so that nothing of the uploaded file is ever served."""
-        from PIL import Image, ImageOps
-
         if not (upload := self.cleaned_data["upload"]):
             return b""
-        if upload.size > LARGEST_PICTURE or upload.image.width * upload.image.height > 50_000_000:
-            raise forms.ValidationError(_("A picture may have 10 MB and 50 megapixels at most."))
         try:
-            with Image.open(upload, formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
-                fitted = ImageOps.fit(ImageOps.exif_transpose(image).convert("RGBA"), (PICTURE_PIXELS, PICTURE_PIXELS))
-        except OSError:
-            raise forms.ValidationError(_("That is not a whole PNG, JPEG, WebP or GIF picture.")) from None
-        fitted.save(drawn := io.BytesIO(), "PNG")
-        return drawn.getvalue()
+            return redrawn(upload.read(LARGEST_PICTURE + 1))
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
 
     def save(self, commit: bool = True) -> Any:
         persona, given = self.instance, self.cleaned_data

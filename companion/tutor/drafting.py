@@ -17,7 +17,7 @@ _CONNECTIVE = re.compile(
 _LEANS_ON_CONTEXT = re.compile(
     r"^(?:It|Its|They|Their|He|She|His|Her|That|Those|Both|Here|There|Then|But|And|Or|Each of|Some|Others?|Another|One|A (?:second|third)|The (?:\w+ )?(?:first|second|third"
     r"|other|last|next|final|remaining|result|two|three|former|latter))\b|\b(?:[Tt]his|[Tt]hese|[Ss]uch an?|[Ff]igure|[Ii]llustration|image|shown|shows|above|below|earlier|chapter"
-    r"|you|we|link|respectively|now|then|again)\b|^[^,]{0,30}, (?:it|they)\b|[•|?:]"
+    r"|step \d|you|we|link|respectively|now|then|again)\b|^[^,]{0,30}, (?:it|they)\b|[•|?:]"
 )
 _NAMING = r"(?:called|known as|referred to as|termed)"
 _NAMED = re.compile(rf"\b(?:is|are) {_NAMING} (?:an? |the )?([a-z][a-z -]{{3,35}}?)(?=[.,;]| \()")
@@ -25,11 +25,13 @@ _DEFINED = re.compile(
     r"^(?:An? |The )?([A-Za-z][a-z-]+(?: [a-z-]+){0,2}) (?:is|are) (?:defined as|(?:an?|the) (?:\w+ ){1,3}(?:that|which|in which|by which|of))\b"
 )
 _AS_SUBJECT = re.compile(
-    rf"^(?:(?:In|During) [\w -]+, )?(?:an? |the )?{GAP}(?:,| (?:is|are|refers?|describes?|occurs?|means?|consists?|states?|\w+s|have|contain|form)\b)",
-    re.I,
+    rf"^(?:an? |the )?{GAP} (?:(?:is|are) (?:defined as|(?!one of|examples?|also|not)(?:[\w,-]+ ){{1,6}}(?:that|which|in which|by which|where|made|composed|consisting)\b"
+    r"|(?:an?|the) (?!source|result|most|first|key|basis)(?:[\w,-]+ ){1,4}(?:of|between|with|\w+ing|\w+ed)\b)|refers? to|states that|describes|means|occurs? when|involves the)",
+    re.IGNORECASE,
 )
 _AS_NAME = re.compile(
-    rf"(?:\b{_NAMING}(?: an?| the)? {GAP}|(?:\bis|\bare|[,—]) ?(?:an? |the ){GAP}(?:[.,—]| \()|{GAP}(?:—|, (?:an?|the|or|which (?:is|are)) ))"
+    rf"\b(?:{_NAMING}|described as|said to be)(?: an?| the)? {GAP}(?:[.,;—]| \(| because| if| when)"
+    rf"|{GAP}(?:—|, )(?:an?|the|which (?:is|are)) (?:[^\s,—.]+ ){{3}}"
 )
 _IN_A_LIST = re.compile(
     rf"{GAP},? (?:and|or) |\b(?:and|or) (?:an? |the )?{GAP}|, {GAP},|\b(?:such as|including|like) (?:\w+ )?{GAP}"

@@ -1,12 +1,15 @@
 """The wrong options of a multiple-choice question. None may also be right."""
 
 import random
+import re
 from collections.abc import Sequence
+from itertools import islice
 
 from companion.tutor.models import Question
 from search.terms import content_terms
 
 WRONG_OPTIONS = 3
+BROAD_AFTER = 4
 
 
 def options_for(question: Question, neighbours: Sequence[Question], chance: random.Random) -> list[str]:
@@ -16,8 +19,13 @@ def options_for(question: Question, neighbours: Sequence[Question], chance: rand
             str(int(question.key) + years) for years in chance.sample([-40, -25, -12, -6, -3, 5, 9], WRONG_OPTIONS)
         ]
     else:
-        rivals = [other for other in neighbours if other.sort == question.sort and is_surely_wrong(other, question)]
-        wrong = list({other.key.lower(): other.key for other in rivals}.values())[: 2 * WRONG_OPTIONS]
+        quotes = [set(content_terms(other.quote)) for other in neighbours]
+        rivals = (other for other in neighbours if other.sort == question.sort and is_surely_wrong(other, question))
+        # A term that many others are explained by names a broad class, to which the key may well belong.
+        narrow = (
+            other for other in rivals if sum(set(content_terms(other.key)) <= quote for quote in quotes) <= BROAD_AFTER
+        )
+        wrong = list({other.key.lower(): other.key for other in islice(narrow, 2 * WRONG_OPTIONS)}.values())
     if len(wrong) < WRONG_OPTIONS:
         return []
     options = [question.key, *chance.sample(wrong, WRONG_OPTIONS)]
@@ -29,8 +37,11 @@ def is_surely_wrong(other: Question, question: Question) -> bool:
     key, rival = set(content_terms(question.key)), set(content_terms(other.key))
     said, rival_said = set(content_terms(question.quote)), set(content_terms(other.quote))
     alike = len((said - key) & (rival_said - rival)) > 0.45 * min(len(said - key), len(rival_said - rival))
-    return not (rival <= said or key <= rival_said or alike) and _is_plural(other.key) == _is_plural(question.key)
+    return not (rival <= said or key <= rival_said or alike) and _form(other.key) == _form(question.key)
 
 
-def _is_plural(key: str) -> bool:
-    return key.endswith("s") and not key.endswith(("ss", "is", "us", "ics"))
+def _form(key: str) -> str:
+    """An option that does not fit the sentence's grammar gives itself away."""
+    if re.search(r"(?:ic|ous|ive|oid|ar)$", key):
+        return "adjective"
+    return "plural" if key.endswith("s") and not key.endswith(("ss", "is", "us", "ics")) else "singular"

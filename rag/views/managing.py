@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from common.access import UserRequest, admin_required
 from common.database import release_connection
 from common.errors import Refused
-from rag import collections, documents, files, web
+from rag import collections, documents, files, sample, web
 from rag.forms import CollectionForm
 from rag.models import Collection, Document
 
@@ -119,3 +119,9 @@ def _file(request: UserRequest) -> UploadedFile:
     if not (file := request.FILES.get("file")):
         raise Refused(_("Choose a file first."))
     return file
+
+
+@require_POST
+@admin_required
+def add_sample(request: UserRequest) -> HttpResponse:
+    return HttpResponseClientRedirect(reverse("library:collection", args=[sample.add_sample().pk]))

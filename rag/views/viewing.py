@@ -1,22 +1,20 @@
 """The viewer's own requests, and downloads. Each checks access anew."""
 
-import asyncio
-from collections.abc import AsyncIterator
 from pathlib import PurePosixPath
-from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.core.handlers.asgi import ASGIRequest
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import get_conditional_response
 from django.utils.module_loading import import_string
 
+from common import downloads
 from common.access import UserRequest
 from common.database import release_connection
 from rag import viewer
 from rag.access import readable_documents
+from rag.files import on_disk
 from rag.forms import PlaceForm
 from rag.listing import mark_of
 from rag.marking import Mark
@@ -61,7 +59,8 @@ def picture(request: UserRequest, document_id: int, position: int) -> HttpRespon
         return unchanged
     release_connection()
     try:
-        image = render_page(document.path, page.number or 1, PICTURE_WIDTH)
+        with on_disk(document.file.name) as path:
+            image = render_page(path, page.number or 1, PICTURE_WIDTH)
     except UnreadableFile as error:
         raise Http404 from error
     return HttpResponse(image, content_type="image/png", headers=headers)
@@ -77,13 +76,14 @@ def marks(request: UserRequest, document_id: int, mark: str) -> HttpResponse:
     quote = page.text[place.start : place.end]
     release_connection()
     try:
-        boxes = locate(
-            document.path,
-            page.number or 1,
-            quote,
-            tesseract=import_string(settings.TESSERACT),
-            ocr_languages=settings.LIBRARY_OCR_LANGUAGES,
-        )
+        with on_disk(document.file.name) as path:
+            boxes = locate(
+                path,
+                page.number or 1,
+                quote,
+                tesseract=import_string(settings.TESSERACT),
+                ocr_languages=settings.LIBRARY_OCR_LANGUAGES,
+            )
     except UnreadableFile:
         boxes = []
     return render(request, "library/marks.html", {"boxes": boxes, "quote": quote})
@@ -94,24 +94,10 @@ def download(request: UserRequest, document_id: int) -> HttpResponseBase:
     """Inert: whatever the file is, the browser saves it, and would run nothing in it if it did not."""
     document = get_object_or_404(readable_documents(request.user), pk=document_id)
     try:
-        file = document.path.open("rb")
+        file = document.file.open("rb")
     except OSError as error:
         raise Http404 from error
-    response = FileResponse(
-        file,
-        as_attachment=True,
-        filename=PurePosixPath(document.name).name or "document",
-        content_type="application/octet-stream",
-        headers={"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-store"},
-    )
-    if isinstance(request, ASGIRequest):  # which would read a plain iterator into memory whole
-        response.streaming_content = _pieces_of(file)
-    return response
-
-
-async def _pieces_of(file: IO[bytes]) -> AsyncIterator[bytes]:
-    while piece := await asyncio.to_thread(file.read, 2**18):
-        yield piece
+    return downloads.download(request, file, PurePosixPath(document.name).name or "document")
 
 
 def _pictured(request: UserRequest, document_id: int) -> Document:

@@ -59,8 +59,8 @@ def test_a_draft_survives_a_reload(page):
 
 
 def test_signing_out_closes_the_socket(page, text):
-    send(page, "Hello")
-    expect(text).to_have_text("All right.")
+    send(page, "Count")
+    expect(text).to_contain_text("n3 ")
     other = page.context.new_page()
     other.goto("/")
     other.get_by_text("teacher").click()

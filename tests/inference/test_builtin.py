@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from companion.local.config import load_config
-from inference.builtin import BuiltinServer
 from inference.chat import ChatMessage, ChatRequest, Finished
 from inference.choice import read_choice
 from inference.errors import ModelError
 from inference.prepare.catalogue import chat_models
 from inference.prepare.self_check import judge
-from tests.servers import ROOT, free_port, wait_for
+from tests.servers import ROOT
+
 
 def request(text, **options):
     return ChatRequest([ChatMessage("user", text)], **{"max_tokens": 24, **options})
@@ -60,7 +59,9 @@ def test_a_control_token_in_a_text_stays_text(builtin_server, models_home):
 @pytest.mark.real_models
 def test_the_encoders_agree_on_what_answers_a_question(builtin_server):
     question, texts = "When does the boat depart?", ["Tulips bloom in spring.", "The ferry leaves at noon."]
-    closeness = builtin_server.embedder().embed(texts, "passage") @ builtin_server.embedder().embed([question], "query")[0]
+    closeness = (
+        builtin_server.embedder().embed(texts, "passage") @ builtin_server.embedder().embed([question], "query")[0]
+    )
     scores, reading = builtin_server.reranker().score(question, texts), builtin_server.reader().read(question, texts)[1]
     assert closeness[1] > closeness[0] and scores[1] > scores[0] and "noon" in texts[1][reading.start : reading.end]
 

@@ -72,7 +72,7 @@ def test_every_process_is_restarted_when_it_dies(started):
 
 
 def test_a_start_after_kill_9_keeps_the_data_and_a_signal_then_stops_everything(instance):
-    instance.command("adduser", "first", "--admin", "--token")
+    instance.command("shell", "-c", "User.objects.create_superuser('first', password='a long enough phrase')")
     assert running(instance) == {}
     instance.start().stop(signal.SIGKILL)
 

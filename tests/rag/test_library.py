@@ -65,7 +65,7 @@ def test_a_deleted_file_leaves_nothing_and_uploads_again(
     assert shelve({"copy.txt": "A tapir drinks."})["copy.txt"] == document
     with django_capture_on_commit_callbacks(execute=True):
         delete_document(document)
-    assert tables_holding("tapir") == [] and not document.path.exists()
+    assert tables_holding("tapir") == [] and not document.file.storage.exists(document.file.name)
     assert shelve({"a.txt": "A tapir drinks."})["a.txt"].status == "ready"
 
 

@@ -42,7 +42,7 @@ def tokens(request: UserRequest) -> HttpResponse:
     form = TokenForm(request.POST if request.method == "POST" else None)
     context: dict[str, Any] = {"form": form, "tokens": request.user.api_tokens.order_by("-pk")}
     if form.is_valid():
-        context |= {"secret": issue_token(request.user, form.cleaned_data["name"]), "form": TokenForm()}
+        context |= {"secret": issue_token(request.user, **form.cleaned_data), "form": TokenForm()}
     return render(request, "accounts/tokens.html", context)
 
 

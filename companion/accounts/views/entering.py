@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from common.access import admin_required
 from common.errors import Refused
 from companion.accounts import invitations
 from companion.accounts.forms import JoinForm, SignInForm
@@ -22,7 +24,10 @@ class SignIn(LoginView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(
-            open_sign_up=SiteSettings.load().open_sign_up, needs_first_admin=invitations.needs_first_admin(), **kwargs
+            open_sign_up=SiteSettings.load().open_sign_up,
+            needs_first_admin=invitations.needs_first_admin(),
+            can_reset=bool(settings.EMAIL_HOST),
+            **kwargs,
         )
 
 
@@ -56,3 +61,9 @@ def _make_account(request: HttpRequest, make: Callable[[str, str], User], *, fir
             auth.login(request, user)
             return redirect("home")
     return render(request, "accounts/join.html", {"form": form, "first_admin": first_admin})
+
+
+@admin_required
+def admin_sign_in(request: HttpRequest) -> HttpResponse:
+    """In place of Django's own form, which knows neither the limit on attempts nor the second factor."""
+    return redirect("admin:index")

@@ -1,0 +1,84 @@
+"""How often and how much. docs/security.md states each limit."""
+
+import hashlib
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Sum
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from redis import RedisError
+
+from common.errors import Refused, TooMany
+from common.presence import broker
+
+FAILURES_FOR_A_NAME = "10 per 5 minutes"
+FAILURES_FROM_AN_ADDRESS = "100 per 5 minutes"  # a whole school may share one
+MESSAGES = "200 per minute"
+RESET_MAILS = "5 per hour"
+STORAGE_BYTES = 2 << 30
+
+
+def require_message_allowance(user: Any) -> None:
+    if not _ask("hit", MESSAGES, f"messages {user.pk}"):
+        raise TooMany(_("That is more than 200 messages in a minute. Wait a moment."))
+
+
+def require_storage(user: Any, more_bytes: int) -> None:
+    used = sum(rows.aggregate(total=Sum("size"))["total"] or 0 for rows in (user.attachments, user.imports))
+    if used + more_bytes > STORAGE_BYTES:
+        raise Refused(_("Your files may take 2 GB in all. Delete some chats that have attachments."))
+
+
+def require_sign_in_allowance(request: HttpRequest, username: str) -> None:
+    if not all(_ask("test", rate, key) for rate, key in _sign_in_keys(request, username)):
+        raise TooMany(_("There have been too many wrong attempts. Try again in five minutes."))
+
+
+def note_failed_sign_in(request: HttpRequest, username: str) -> None:
+    for rate, key in _sign_in_keys(request, username):
+        _ask("hit", rate, key)
+
+
+def require_password(request: Any, password: str) -> None:
+    require_sign_in_allowance(request, request.user.username)
+    if not request.user.check_password(password):
+        note_failed_sign_in(request, request.user.username)
+        raise Refused(_("That password is wrong."))
+
+
+def may_send_reset(email: str) -> bool:
+    return _ask("hit", RESET_MAILS, f"reset {email.lower()}")
+
+
+def _sign_in_keys(request: HttpRequest, username: str) -> list[tuple[str, str]]:
+    forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip() if settings.BEHIND_PROXY else ""
+    return [
+        (FAILURES_FOR_A_NAME, f"name {username.lower()}"),
+        (FAILURES_FROM_AN_ADDRESS, f"address {forwarded or request.META.get('REMOTE_ADDR')}"),
+    ]
+
+
+def _ask(action: str, rate: str, key: str) -> bool:
+    """Counts are shared through Redis. While that is away, each process keeps its own."""
+    from limits import parse
+
+    key = hashlib.sha256(f"{connection.settings_dict['NAME']} {key}".encode(errors="replace")).hexdigest()
+    try:
+        return getattr(_limiter(shared=True), action)(parse(rate), key)
+    except RedisError:
+        return getattr(_limiter(shared=False), action)(parse(rate), key)
+
+
+@cache
+def _limiter(*, shared: bool) -> Any:
+    from limits import storage, strategies
+
+    counts = (
+        storage.RedisStorage("redis://", connection_pool=broker().connection_pool)
+        if shared
+        else storage.MemoryStorage()
+    )
+    return strategies.FixedWindowRateLimiter(counts)

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from common.errors import Refused
+from companion.accounts.erasure import delete_account
+from companion.accounts.models import User
+
+
+class Command(BaseCommand):
+    help = "Delete an account and everything of its own, for good."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        try:
+            delete_account(User.objects.get(username__iexact=name))
+        except User.DoesNotExist:
+            raise CommandError(f"Nobody is called {name}.") from None
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from None
+        self.stdout.write(f"{name} is deleted.")

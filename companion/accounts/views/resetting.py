@@ -1,0 +1,36 @@
+"""Django's password reset, where email is set up."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import views
+from django.contrib.auth.forms import PasswordResetForm
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse_lazy
+from django.utils.translation import gettext as _
+
+from companion.accounts.limits import may_send_reset
+
+
+class AskForReset(views.PasswordResetView):
+    template_name = "accounts/reset.html"
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not settings.EMAIL_HOST:
+            raise Http404
+        return super().dispatch(request, *args, **kwargs)
+
+    def form_valid(self, form: PasswordResetForm) -> HttpResponse:
+        site = urlsplit(settings.PUBLIC_URL)  # never the request's Host, which its sender chooses
+        if may_send_reset(form.cleaned_data["email"]):
+            form.save(domain_override=site.netloc, use_https=site.scheme == "https")
+        messages.success(self.request, _("If that address belongs to an account, a link is on its way."))
+        return redirect("sign_in")
+
+
+class Reset(views.PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+    success_url = reverse_lazy("sign_in")

@@ -1,0 +1,1 @@
+"""Ways in for other programs, in protocols that are not ours."""

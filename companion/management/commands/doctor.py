@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from companion.operations.doctor import examine
+
+
+class Command(BaseCommand):
+    help = "Say what is wrong with this installation, and how to fix it."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        healthy = True
+        for part, problem in examine():
+            self.stdout.write(f"{'FIX' if problem else 'ok ':4}{part}{problem and ': ' + problem}")
+            healthy &= not problem
+        if not healthy:
+            raise SystemExit(1)

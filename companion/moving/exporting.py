@@ -1,0 +1,139 @@
+"""Everything of one user's as a ZIP: versioned JSON for programs, and Markdown for people."""
+
+import json
+import shutil
+import zipfile
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+from django.utils import timezone
+from django.utils.text import slugify
+
+from companion.accounts.models import User
+from companion.chat.models import Citation, Conversation, Reply
+from companion.conclusions.using import visible_to
+from companion.moving import own_format as fields
+from companion.moving.markdown import chat_as_markdown, memories_as_markdown
+from companion.personas.cast import available_to
+from companion.personas.models import ClosedThread
+from companion.tutor.models import Question
+from memory.export import export_memories
+from memory.models import Mention
+from memory.preferences import memory_mode
+from rag.access import readable_documents
+from rag.models import Document
+
+
+def write_export(user: User, file: IO[bytes]) -> None:
+    chats = user.conversations.filter(temporary=False).order_by("pk")
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        about = {
+            "format": fields.FORMAT,
+            "version": fields.VERSION,
+            "exported_at": timezone.now(),
+            "username": user.username,
+        }
+        archive.writestr(
+            fields.MANIFEST, _json(about | _of(user, fields.PREFERENCES) | {"memory_mode": memory_mode(user)})
+        )
+        archive.writestr("memories.json", _json(_memories(user)))
+        archive.writestr("memories.md", memories_as_markdown(user))
+        _write_array(archive, "personas.json", _personas(user))
+        _write_array(archive, "conversations.json", (_conversation(user, chat) for chat in chats.iterator()))
+        _write_array(archive, "conclusions.json", _conclusions(user))
+        _write_array(archive, "study.json", _study(user))
+        _write_array(archive, "ledger.json", user.ledger.order_by("sequence").values().iterator())
+        for chat in chats.iterator():
+            archive.writestr(
+                f"chats/{chat.created_at:%Y-%m-%d}-{slugify(chat.title, True)[:50]}-{chat.pk}.md",
+                chat_as_markdown(chat),
+            )
+        for document in user.attachments.all():
+            with document.file.open("rb") as source, archive.open(f"attachments/{document.sha256}", "w") as target:
+                shutil.copyfileobj(source, target)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1, default=lambda moment: moment.isoformat())
+
+
+def _write_array(archive: zipfile.ZipFile, name: str, items: Iterable[Any]) -> None:
+    with archive.open(name, "w", force_zip64=True) as file:
+        file.write(b"[")
+        for number, item in enumerate(items):
+            file.write(b",\n" * bool(number) + _json(item).encode())
+        file.write(b"]")
+
+
+def _of(row: Any, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
+
+
+def _source(document: Document) -> dict[str, str]:
+    return {"document": document.name, "sha256": document.sha256}
+
+
+def _memories(user: User) -> dict[str, Any]:
+    mentions = Mention.objects.filter(memory__user=user).values("memory_id", "message_id", "quote")
+    closed = ClosedThread.objects.filter(memory__user=user).values_list("pk", flat=True)
+    return export_memories(user) | {"mentions": list(mentions), "closed_threads": list(closed)}
+
+
+def _personas(user: User) -> Iterator[dict[str, Any]]:
+    relationships = {
+        one.persona_id: _of(one, (*fields.RELATIONSHIP, "dropped_themes")) for one in user.relationships.all()
+    }
+    for persona in available_to(user):
+        extra = {
+            "id": persona.pk,
+            "picture": b64encode(persona.picture).decode(),
+            "relationship": relationships.get(persona.pk),
+        }
+        yield _of(persona, fields.PERSONA) | extra
+
+
+def _conversation(user: User, chat: Conversation) -> dict[str, Any]:
+    copies = {
+        one["message_id"]: one
+        for one in user.utterances.filter(conversation_id=chat.pk).values("message_id", *fields.MEMORY_COPY)
+    }
+    replies = {reply.pk: _of(reply, fields.REPLY) | {"memories": []} for reply in chat.replies.all()}
+    for reply_id, memory_id in Reply.memories.through.objects.filter(reply__conversation=chat).values_list(
+        "reply", "memory"
+    ):
+        replies[reply_id]["memories"].append(memory_id)
+    citations = defaultdict(list)
+    for one in (
+        Citation.objects.filter(reply__conversation=chat, document__in=readable_documents(user))
+        .select_related("document")
+        .order_by("pk")
+    ):
+        citations[one.reply_id].append(_source(one.document) | _of(one, ("page", "quote", "end")))
+    messages = [
+        _of(message, ("id", "follows", *fields.MESSAGE))
+        | {"reply": replies.get(message.pk), "citations": citations[message.pk] + message.carried_citations}
+        | {"memory_copy": copies.get(message.pk), "attachments": list(map(_source, message.attachments.all()))}
+        for message in chat.messages.order_by("pk").prefetch_related("attachments")
+    ]
+    return _of(chat, ("id", "origin", "persona_id", *fields.CONVERSATION)) | {"messages": messages}
+
+
+def _conclusions(user: User) -> Iterator[dict[str, Any]]:
+    for one in visible_to(user).filter(user=user).prefetch_related("facts__document"):
+        if not one.closed:  # type: ignore[attr-defined]
+            facts = [_source(fact.document) | _of(fact, ("page", "quote")) for fact in one.facts.all()]
+            yield _of(one, ("answer_id", *fields.CONCLUSION)) | {"facts": facts}
+
+
+def _study(user: User) -> Iterator[dict[str, Any]]:
+    met = Question.objects.filter(reviews__user=user, topic__document__in=readable_documents(user))
+    for question in met.select_related("topic__document").iterator():
+        review = user.reviews.filter(question=question).values("card", "due").get()
+        attempts = list(user.attempts.filter(question=question).exclude(result="").values(*fields.ATTEMPT))
+        yield (
+            _source(question.topic.document)
+            | _of(question, ("quote", "clue", "key", "page"))
+            | {"review": review, "attempts": attempts}
+        )

@@ -1,0 +1,41 @@
+"""Reads a JSON array an item at a time. The standard decoder does the parsing, as it forgives half a surrogate pair."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from common.errors import Refused
+
+BLOCK = 1 << 20
+LARGEST_ITEM = 64 << 20
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+def json_items(file: IO[bytes]) -> Iterator[Any]:
+    """A lone object counts as an array of one. Raises Refused where the text breaks off."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    reader, decoder = io.TextIOWrapper(file, encoding, errors="replace"), json.JSONDecoder(strict=False)
+    text, count = reader.read(BLOCK).lstrip(), 0
+    if not text.startswith(("[", "{")):
+        raise Refused("The file is not an export from ChatGPT, Open WebUI or Companion: it is neither ZIP nor JSON.")
+    is_array = text[0] == "["
+    at = int(is_array)
+    while True:
+        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if text.startswith("]", at) or (count and not is_array):
+            return
+        try:
+            item, at = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError):
+            waiting = len(text) - at
+            if waiting > LARGEST_ITEM or not (more := reader.read(max(BLOCK, waiting))):
+                raise Refused(
+                    f"The file is damaged or cut off after conversation {count}, or the next is over 64 MB."
+                ) from None
+            text, at = text[at:] + more, 0
+        else:
+            count += 1
+            yield item

@@ -1,0 +1,14 @@
+"""The fields of our own export, which docs/moving.md describes. Fields may be added, but none changes its meaning."""
+
+FORMAT, VERSION = "companion.export", 1
+MANIFEST = "companion.json"
+
+PREFERENCES = ("time_zone", "theme")
+PERSONA = ("key", "name", "voice", "teaches")
+RELATIONSHIP = ("note", "mood", "mood_set_at")
+CONVERSATION = ("title", "titled_by_user", "studying", "sources_only", "pinned", "archived", "created_at", "updated_at")
+MESSAGE = ("shown", "role", "content", "external_id", "created_at")
+REPLY = ("ending", "model", "abstained", "from_documents", "unsupported", "rating", "ai_notice", "referred")
+MEMORY_COPY = ("text", "cut", "erasable", "learnable", "imported", "distilled")
+CONCLUSION = ("question", "text", "stale", "correction", "created_at")
+ATTEMPT = ("kind", "hinted", "response", "result", "answered_at")

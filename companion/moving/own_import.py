@@ -1,0 +1,224 @@
+"""Reads our own export into an account, giving every row a new id. What was forgotten stays withheld."""
+
+import json
+import zipfile
+from base64 import b64decode
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import IO, Any
+
+from django.core.files import File
+from django.db.models import Model
+from django.utils.translation import gettext as _
+
+from common.errors import Refused
+from companion.accounts.forms import PreferencesForm
+from companion.accounts.limits import require_storage
+from companion.accounts.models import User
+from companion.chat.models import Citation, Conversation, Message, Reply
+from companion.conclusions.models import Conclusion
+from companion.moving import own_format as fields
+from companion.moving.json_items import json_items
+from companion.moving.models import Import
+from companion.moving.own_format import MANIFEST
+from companion.moving.study_import import add_conclusion, add_studied
+from companion.personas.cast import available_to
+from companion.personas.forms import redrawn
+from companion.personas.models import ClosedThread, Persona, Relationship
+from memory import export
+from memory.changes import announce
+from memory.locking import memory_lock
+from memory.models import Memory, Mention, Summary, Utterance
+from memory.preferences import set_memory_mode
+from memory.rebuilding import request_indexing
+from memory.screening import rescreen, screen, without_secrets
+from rag.access import readable_documents
+from rag.documents import attach
+from search.terms import terms
+
+__all__ = ["MANIFEST", "Reader", "is_own"]
+
+_LINKS = ("id", "message_id", "conversation_id", "superseded_by", "persona_id")
+
+
+def is_own(job: Import) -> bool:
+    return job.user.conversations.filter(pk__in=job.conversation_ids[:1], origin__startswith="companion:").exists()
+
+
+class Reader:
+    def __init__(
+        self, user: User, archive: zipfile.ZipFile, skipping: Callable[[str], AbstractContextManager[None]]
+    ) -> None:
+        self.user, self._archive, self._skipping = user, archive, skipping
+        self._personas: dict[int, int] = {}  # these map ids in the export to ids here
+        self._conversations: dict[int, int] = {}
+        self._messages: dict[int, Message] = {}
+        self._given: list[tuple[int, list[int]]] = []
+
+    def open(self, name: str) -> IO[bytes]:
+        try:
+            return self._archive.open(name)
+        except KeyError:
+            raise Refused(_("The export lacks %(name)s.") % {"name": name}) from None
+
+    def before_conversations(self) -> None:
+        about = next(json_items(self.open(MANIFEST)), None)
+        if (
+            not isinstance(about, dict)
+            or about.get("format") != fields.FORMAT
+            or not isinstance(about.get("version"), int)
+        ):
+            raise Refused(_("The export's companion.json is damaged."))
+        if about["version"] > fields.VERSION:
+            raise Refused(_("The export comes from a newer Companion. Upgrade this one first."))
+        if not self.user.conversations.exists():
+            with self._skipping(_("Preferences")):
+                PreferencesForm(about | {"email": self.user.email}, instance=self.user).save_if_valid()
+                set_memory_mode(self.user, about["memory_mode"])
+        for item in self._items("personas.json"):
+            with self._skipping(_("A persona")):
+                self._add_persona(item)
+
+    def add_conversation(self, item: Any) -> int | None:
+        origin = item["origin"] or f"companion:{item['created_at']}"
+        chats = self.user.conversations
+        if (
+            known := chats.filter(origin=origin).first()
+            or chats.filter(created_at=item["created_at"], origin="").first()
+        ):
+            here = {(one.created_at.isoformat(), one.role): _light(one) for one in known.messages.all()}
+            self._conversations[item["id"]] = known.pk
+            self._messages |= {
+                one["id"]: here[key] for one in item["messages"] if (key := (one["created_at"], one["role"])) in here
+            }
+            return None
+        persona_id = self._personas.get(item["persona_id"])
+        chat = _checked(Conversation(user=self.user, origin=origin, persona_id=persona_id), item, fields.CONVERSATION)
+        chat.save()
+        added: dict[int, Message] = {}
+        for one in item["messages"]:
+            added[one["id"]] = self._add_message(chat, one, added[one["follows"]].pk if one["follows"] in added else 0)
+        self._conversations[item["id"]] = chat.pk
+        self._messages |= {old: _light(message) for old, message in added.items()}
+        self._given += [(added[one["id"]].pk, one["reply"]["memories"]) for one in item["messages"] if one["reply"]]
+        return chat.pk
+
+    def after_conversations(self) -> None:
+        with self._skipping(_("Memories")), memory_lock(self.user.pk):
+            self._add_memories(json.load(self.open("memories.json")))
+        for item in self._items("conclusions.json"):
+            with self._skipping(_("A conclusion")):
+                answer = self._messages[item["answer_id"]]
+                add_conclusion(
+                    _checked(Conclusion(user=self.user, answer_id=answer.pk), item, fields.CONCLUSION), item["facts"]
+                )
+        for item in self._items("study.json"):
+            with self._skipping(_("A flashcard")):
+                add_studied(self.user, item)
+        request_indexing(self.user.pk)
+
+    def _items(self, name: str) -> Iterator[Any]:
+        return json_items(self.open(name))
+
+    def _add_persona(self, item: Any) -> None:
+        known = available_to(self.user).filter(
+            **{"key": item["key"]} if item["key"] else {"name": item["name"], "voice": item["voice"]}
+        )
+        if not (persona := known.first()):
+            persona = _checked(Persona(owner=self.user), item, ("name", "voice", "teaches"))
+            persona.picture = redrawn(b64decode(item["picture"])) if item["picture"] else b""
+            persona.save()
+        self._personas[item["id"]] = persona.pk
+        if item["relationship"] and not self.user.relationships.filter(persona=persona).exists():
+            _checked(Relationship(user=self.user, persona=persona), item["relationship"], fields.RELATIONSHIP).save()
+
+    def _add_message(self, chat: Conversation, item: Any, follows: int) -> Message:
+        message = _checked(Message(conversation=chat, follows=follows), item, fields.MESSAGE)
+        message.save()
+        for attached in item["attachments"]:
+            name = f"attachments/{attached['sha256']}"
+            require_storage(self.user, size := self._archive.getinfo(name).file_size)
+            (file := File(self.open(name))).size = size
+            message.attachments.add(attach(self.user, attached["document"], file))
+        reply = item["reply"] and _checked(
+            Reply(message=message, conversation=chat, status=Reply.Status.READY), item["reply"], fields.REPLY
+        )
+        if reply:
+            reply.unsupported = [[int(start), int(end)] for start, end in reply.unsupported]
+            reply.save(force_insert=True)
+        for one in item["citations"]:
+            citation = _checked(Citation(reply=reply or None), one, ("page", "quote", "end"))
+            if reply and (document := readable_documents(self.user).filter(sha256=one["sha256"]).first()):
+                citation.document = document
+                citation.save()
+            else:
+                carried = {"document": str(one["document"]), "sha256": str(one["sha256"])}
+                message.carried_citations.append(
+                    carried | {"page": citation.page, "quote": citation.quote, "end": citation.end}
+                )
+                message.save(update_fields=["carried_citations"])
+        if item["memory_copy"]:
+            place = {
+                "conversation_id": chat.pk,
+                "message_id": message.pk,
+                "role": message.role,
+                "said_at": message.created_at,
+            }
+            copy = _checked(
+                Utterance(user=self.user, external_id=message.external_id, **place),
+                item["memory_copy"],
+                fields.MEMORY_COPY,
+            )
+            copy.text = without_secrets(copy.text)
+            screen(self.user.pk, [copy])[0].save()
+        return message
+
+    def _add_memories(self, exported: Any) -> None:
+        known = {
+            (text, at.isoformat()): pk for pk, text, at in self.user.memories.values_list("pk", "text", "created_at")
+        }
+        ids: dict[int, int] = {}
+        added: dict[int, Memory] = {}
+        for item in exported["memories"]:
+            if not (pk := known.get((item["text"], item["created_at"]))):
+                memory = _checked(
+                    Memory(user=self.user), item, [name for name in export.MEMORY_FIELDS if name not in _LINKS]
+                )
+                if message := self._messages.get(item["message_id"]):
+                    memory.message_id, memory.conversation_id = message.pk, message.conversation_id
+                memory.persona_id = item["persona_id"] and self._personas.get(item["persona_id"], 0)
+                memory.terms = terms(memory.text)
+                memory.save()
+                added[item["id"]], pk = memory, memory.pk
+            ids[item["id"]] = pk
+        for item in exported["memories"]:
+            if item["id"] in added and item["superseded_by"]:
+                Memory.objects.filter(pk=ids[item["id"]]).update(superseded_by=ids[item["superseded_by"]])
+        for one in exported["mentions"]:
+            if one["memory_id"] in added and (message := self._messages.get(one["message_id"])):
+                place = {"message_id": message.pk, "conversation_id": message.conversation_id}
+                Mention.objects.create(memory=added[one["memory_id"]], quote=one["quote"], **place)
+        ClosedThread.objects.bulk_create(
+            ClosedThread(memory=added[pk]) for pk in exported["closed_threads"] if pk in added
+        )
+        for reply_id, given in self._given:
+            Reply(pk=reply_id).memories.add(*(ids[pk] for pk in given if pk in ids))
+        rescreen(self.user.pk, [memory for memory in added.values() if memory.is_protected or memory.sensitive_topic])
+        for one in exported["summaries"]:
+            if chat_id := self._conversations.get(one["conversation_id"]):
+                written = {"text": one["text"], "tenor": one["tenor"], "through_message_id": 0}
+                Summary.objects.get_or_create(user=self.user, conversation_id=chat_id, defaults=written)
+        announce("added", list(added.values()))
+
+
+def _checked(row: Any, item: Any, names: Sequence[str]) -> Any:
+    """The row with these fields set, each converted and validated as a form would."""
+    assert isinstance(row, Model)
+    for name in names:
+        field: Any = row._meta.get_field(name)
+        setattr(row, name, item[name] if item[name] in ("", None, []) else field.clean(item[name], row))
+    return row
+
+
+def _light(message: Message) -> Message:
+    return Message(pk=message.pk, conversation_id=message.conversation_id)

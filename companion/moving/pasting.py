@@ -1,0 +1,35 @@
+"""A list of memories, pasted from another assistant."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refused
+from companion.accounts.models import User
+from memory.editing import add_memory
+from memory.learning.gist import gist_of
+from memory.learning.instructions import is_about_replies
+from memory.models import Memory
+
+MOST = 500
+_DECORATION = re.compile(
+    r"^\s*(?:[-*•]|\d+[.)](?=\s))?\s*(?:\[[^\]]{0,30}\]\.?\s*[-:]?\s*)?(?:(?:the )?user(?:['’]s)? )?", re.IGNORECASE
+)
+
+
+def add_pasted(user: User, pasted: str) -> tuple[int, list[str]]:
+    """How many were added, and a sentence for each line that was not."""
+    lines = [(number, _DECORATION.sub("", line).strip()) for number, line in enumerate(pasted.splitlines(), 1)]
+    lines = [
+        (number, text) for number, text in lines if re.search(r"\w", text) and not re.search(r"^#|^```|:\**$", text)
+    ]
+    if not 0 < len(lines) <= MOST:
+        raise Refused(_("Paste from 1 to %(most)d memories, one on each line.") % {"most": MOST})
+    refused = []
+    for number, text in lines:
+        kind = "instruction" if is_about_replies(text) else "preference" if gist_of(text).relation == "like" else "fact"
+        try:
+            add_memory(user, text[0].upper() + text[1:], kind=kind, source=Memory.Source.IMPORTED)
+        except Refused as refusal:
+            refused.append(_("Line %(number)d: %(cause)s") % {"number": number, "cause": refusal})
+    return len(lines) - len(refused), refused

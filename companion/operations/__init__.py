@@ -1,0 +1,1 @@
+"""Looking after an installation: backups, moving it, and finding what is wrong."""
