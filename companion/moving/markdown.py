@@ -22,7 +22,8 @@ def chat_as_markdown(chat: Conversation) -> str:
             (one for one in cited[message.pk] + message.carried_citations if one["end"] is not None),
             key=lambda one: one["end"],
         )
-        text, notes = message.content, []
+        text = message.content
+        notes: list[str] = []
         for number, one in reversed(list(enumerate(quotes, count + 1))):
             text = f"{text[: one['end']]}[^{number}]{text[one['end'] :]}"
             page = f", page {one['page']}" if one["page"] else ""

@@ -15,9 +15,9 @@ _CONNECTIVE = re.compile(
     r"|In other words|On the other hand|In fact|Furthermore|Moreover|Also|First|Second|Third|Next|In general|Consequently|As a result),? "
 )
 _LEANS_ON_CONTEXT = re.compile(
-    r"^(?:It|Its|They|Their|He|She|His|Her|That|Those|Both|Here|There|Then|But|And|Or|Each of|Some|Others?|Another|One|A (?:second|third)|The (?:\w+ )?(?:first|second|third"
+    r"^(?:It|Its|They|Their|He|She|His|Her|That|Those|Both|Here|There|Then|But|And|Or|Each of|Some|Others?|Another|Because|One|A (?:second|third)|The (?:\w+ )?(?:first|second|third"
     r"|other|last|next|final|remaining|result|two|three|former|latter))\b|\b(?:[Tt]his|[Tt]hese|[Ss]uch an?|[Ff]igure|[Ii]llustration|image|shown|shows|above|below|earlier|chapter"
-    r"|step \d|you|we|link|respectively|now|then|again)\b|^[^,]{0,30}, (?:it|they)\b|[•|?:]"
+    r"|step \d|compared to|[b-zB-HJ-Z] (?:allele|axis)|diverse range|very specific|you|we|link|respectively|now|then|again)\b|^[^,]{0,30}, (?:it|they)\b|[•|?:]"
 )
 _NAMING = r"(?:called|known as|referred to as|termed)"
 _NAMED = re.compile(rf"\b(?:is|are) {_NAMING} (?:an? |the )?([a-z][a-z -]{{3,35}}?)(?=[.,;]| \()")
@@ -40,7 +40,9 @@ _DEFINITION = re.compile(
     rf"^(?:An? |The )?{GAP} (?:is|are|refers to) ((?:an?|the) .+)\.$|^((?:An?|The) .+?) (?:is|are) {_NAMING}(?: an?| the)? {GAP}\.$"
 )
 _YEAR = re.compile(r"(?<=\b[Ii]n )(?:1\d|20)\d\d\b")
-_NUMBER = re.compile(r"(?<![\d.,–-] )(?<![\w.,–-])\d[\d,]*(?:\.\d+)?(?= (?!and|or|to|of|in|the)[a-z]{3})")
+_NUMBER = re.compile(
+    r"(?<![\d.,–-] )(?<!\d to )(?<!\d and )(?<![\w.,–-])\d[\d,]*(?:\.\d+)?(?= (?!and|or|to|of|in|the)[a-z]{3})"
+)
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def _about_term(sentence: str, term: str) -> Draft | None:
     aliases = tuple(
         re.sub(r"^(?:singular|plural|or)\W+", "", alias)
         for alias in found.groups()[1:]
-        if alias and len(alias.split()) <= 4
+        if alias and len(alias.split()) <= 4 and "“" not in alias
     )
     clue = sentence[: found.start()] + GAP + sentence[found.end() :]
     defines = (_AS_SUBJECT.match(clue) or _AS_NAME.search(clue)) and not _IN_A_LIST.search(clue)

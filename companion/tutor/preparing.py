@@ -44,7 +44,7 @@ def _prepare(document: Document) -> None:
     """A question whose quote is still there keeps its row, and so its learners' reviews."""
     known = {(one.quote, one.key): one.pk for one in Question.objects.filter(topic__document=document)}
     made = list(_questions(document))
-    if sum(one.sort == Question.Sort.TERM for one in made) >= FEW_TERMS * document.passage_count:
+    if document.key_terms or sum(one.sort == Question.Sort.TERM for one in made) >= FEW_TERMS * document.passage_count:
         made = [one for one in made if one.sort == Question.Sort.TERM]
     for question in made:
         question.pk = known.pop((question.quote, question.key), None)

@@ -1,39 +1,11 @@
-"""A whole installation, with real workers and encoders. Its chat model repeats what it was given."""
-
-import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import PASSWORD
-from tests.mock_provider import MockProvider, openai_stream
-from tests.servers import Instance
 
-COUNTING = " ".join(f"n{number}" for number in range(150))
 expect.set_options(timeout=60_000)
-
-
-def parrot(path, body):
-    if not (body and body.get("stream")):
-        return {"choices": [{"message": {"content": "{}"}}], "data": [{"id": "parrot"}]}
-    last = body["messages"][-1]["content"]
-    if "Count" in last:
-        return openai_stream(COUNTING.replace(" ", "\n\n" if "slowly" in last else " "), pause=0.04)
-    given = re.search(r"<documents>\n.*\n(.*)", last) or re.search(r"<notes>\n- (.*)", last)
-    return openai_stream(given[1] if given else "All right.")
-
-
-@pytest.fixture(scope="package")
-def provider():
-    with MockProvider(parrot) as server:
-        yield server
-
-
-@pytest.fixture(scope="package")
-def site(provider):
-    with Instance(COMPANION_MODEL_URL=provider.url, COMPANION_MODEL="parrot") as instance:
-        yield instance.start()
 
 
 @pytest.fixture(scope="package")

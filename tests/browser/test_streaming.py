@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import COUNTING, send
+from tests.browser.conftest import send
+from tests.live import COUNTING
 
 pytestmark = pytest.mark.browser
 

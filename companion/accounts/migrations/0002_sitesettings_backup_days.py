@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0001_initial'),
+        ("accounts", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='sitesettings',
-            name='backup_days',
-            field=models.PositiveSmallIntegerField(default=7, help_text='What people delete lives on in them for this long. 0 makes none.', verbose_name='Days for which daily backups are kept'),
+            model_name="sitesettings",
+            name="backup_days",
+            field=models.PositiveSmallIntegerField(
+                default=7,
+                help_text="What people delete lives on in them for this long. 0 makes none.",
+                verbose_name="Days for which daily backups are kept",
+            ),
         ),
     ]

@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('chat', '0002_initial'),
+        ("chat", "0002_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='conversation',
-            name='instructions',
-            field=models.TextField(blank=True, default=''),
+            model_name="conversation",
+            name="instructions",
+            field=models.TextField(blank=True, default=""),
         ),
         migrations.AddField(
-            model_name='message',
-            name='carried_citations',
+            model_name="message",
+            name="carried_citations",
             field=models.JSONField(default=list),
         ),
     ]

@@ -1,0 +1,179 @@
+"""Chats, uploads and distils while the installation's processes are killed in turn. `python -m tests.drill FAULTS`."""
+
+import itertools
+import os
+import random
+import resource
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import psycopg
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import PASSWORD
+from tests.mock_provider import MockProvider, openai_stream
+from tests.servers import Instance, wait_for
+
+FAULTS = ["web", "replies", "ingest", "distill", "scheduler", "models", "redis", "postgres", "hang", "full disk"]
+REPLY = "One two three four five six seven eight."
+JOBS = ["chat_reply", "rag_document", "memory_distillation", "memory_indexing", "conclusions_conclusion"]
+
+
+class Drill:
+    def __init__(self, instance, seed):
+        self.instance, self.chance, self.over = instance, random.Random(seed), threading.Event()
+        self.hangs_until = 0
+        self.sent, self.uploaded, self.edited, self.deleted = [], [], [], []
+
+    def answer(self, path, body):
+        time.sleep(max(self.hangs_until - time.monotonic(), 0))
+        return openai_stream(REPLY, 0.05) if body.get("stream") else {"choices": [{"message": {"content": "{}"}}]}
+
+    def insist(self, method, path, accept=(), **request):
+        """As a careful client does: the same request again, until it is acknowledged."""
+
+        def attempt():
+            with suppress(httpx.HTTPError), self.api.stream(method, path, **request) as response:
+                if response.is_success or response.status_code in accept:
+                    streamed = "event-stream" in response.headers.get("Content-Type", "")
+                    return [response.json() if not streamed and response.read() else None]
+
+        return wait_for(attempt, f"{method} {path}", 180)[0]
+
+    def chat(self, number):
+        text, streamed = f"I collect item{number}x.", {"Accept": "text/event-stream"}
+        self.insist(
+            "POST",
+            f"/conversations/{self.chats[number % 3]}/messages",
+            json={"content": text, "client_id": str(number)},
+            headers=streamed,
+        )
+        self.sent.append(text)
+
+    def upload(self, number):
+        self.insist(
+            "POST",
+            f"/collections/{self.shelf}/documents",
+            files={"file": (f"{number}.txt", f"Report {number}.".encode())},
+        )
+        self.uploaded.append(f"{number}.txt")
+
+    def revise(self, number):
+        path = f"/memories/{self.insist('POST', '/memories', json={'text': f'Owns draft{number}x'})['id']}"
+        if number % 2:
+            self.insist("PATCH", path, json={"text": f"Owns final{number}x"})
+            self.edited.append(f"Owns final{number}x")
+        else:
+            self.insist("DELETE", path, accept=[404])
+        self.deleted.append(f"Owns draft{number}x")
+
+    def keep(self, work):
+        for number in itertools.count():
+            work(number)
+            if self.over.wait(2):
+                return
+
+    def pid(self, name):
+        with suppress(OSError, ValueError):
+            pid = int((self.instance.config.state / f"{name}.pid").read_text())
+            os.kill(pid, 0)
+            return pid
+
+    def strike(self, fault):
+        if fault == "hang":
+            self.hangs_until = time.monotonic() + 6
+        elif fault == "full disk":  # no file may grow, for the processes that write uploads and logs
+            pids = [wait_for(lambda name=name: self.pid(name), name) for name in ("web", "ingest")]
+            for most in (0, resource.RLIM_INFINITY):
+                for pid in pids:
+                    with suppress(ProcessLookupError):
+                        resource.prlimit(pid, resource.RLIMIT_FSIZE, (most, resource.RLIM_INFINITY))
+                time.sleep(2 if most == 0 else 0)
+        else:
+            os.kill(victim := wait_for(lambda: self.pid(fault), fault), signal.SIGKILL)
+            wait_for(lambda: self.pid(fault) not in (None, victim), f"a new {fault}")
+
+    def run(self, faults, page):
+        instance = self.instance.start()
+        code = f"from companion.accounts.tokens import *; print(issue_token(User.objects.create_superuser('drill', password={PASSWORD!r}), 'drill'))"
+        headers = {"Authorization": f"Bearer {instance.command('shell', '-v0', '-c', code).strip()}"}
+        self.api = httpx.Client(base_url=f"{instance.url}/api/v1", headers=headers, timeout=30, trust_env=False)
+        self.shelf = self.insist("POST", "/collections", json={"name": "Drill"})["id"]
+        self.chats = [self.insist("POST", "/conversations", json={})["id"] for _ in range(3)]
+        page.goto(f"{instance.url}/chats/{self.chats[0]}/")
+        page.fill("[name=username]", "drill")
+        page.fill("[name=password]", PASSWORD)
+        page.keyboard.press("Enter")
+        page.wait_for_selector("#composer")
+        with ThreadPoolExecutor(3) as pool:
+            workers = [pool.submit(self.keep, work) for work in (self.chat, self.upload, self.revise)]
+            try:
+                for fault in itertools.islice(itertools.cycle(FAULTS), faults):
+                    time.sleep(self.chance.uniform(0.1, 1.5))
+                    self.strike(fault)
+                wait_for(instance.ready, "recovery")
+            finally:
+                self.over.set()
+            for worker in workers:
+                worker.result()
+        return self.audit(page)
+
+    def audit(self, page):
+        with psycopg.connect(self.instance.config.database_url, autocommit=True) as database:
+
+            def column(query):
+                return [value for (value,) in database.execute(query)]
+
+            unfinished = " UNION ALL ".join(
+                f"SELECT '{table}' FROM {table} WHERE status IN ('queued', 'processing')" for table in JOBS
+            )
+            wait_for(lambda: not column(unfinished), "every job to end", 240)
+            assert sorted(column("SELECT content FROM chat_message WHERE role = 'user'")) == sorted(self.sent)
+            assert sorted(column("SELECT name FROM rag_document")) == sorted(self.uploaded)
+            replies = Counter(column("SELECT status FROM chat_reply"))
+            assert replies.total() == len(self.sent)
+            assert set(
+                column("SELECT content FROM chat_message JOIN chat_reply ON message_id = id WHERE status = 'ready'")
+            ) == {REPLY}
+            memories = Counter(column("SELECT text FROM memory_memory"))
+            assert (
+                max(memories.values()) == 1
+                and set(self.edited) <= set(memories)
+                and not set(self.deleted) & set(memories)
+            )
+            assert sum(text.startswith("Collects") for text in memories) == len(self.sent)
+            shown = column(f"SELECT content FROM chat_message WHERE conversation_id = {self.chats[0]} ORDER BY id")
+            failed = {table: len(column(f"SELECT 1 FROM {table} WHERE status = 'failed'")) for table in JOBS}
+        expect(page.locator(".message > :is(.bubble, .prose)")).to_have_text(shown, timeout=60_000)
+        verdict = self.instance.command("ledger", "verify").splitlines()[-1]
+        acknowledged = {
+            "messages": len(self.sent),
+            "uploads": len(self.uploaded),
+            "edits and deletions": len(self.deleted),
+        }
+        return {"acknowledged": acknowledged, "failed with a cause": failed, "ledger": verdict}
+
+
+def drill(faults, seed=0):
+    with (
+        MockProvider() as model,
+        Instance(COMPANION_MODEL_URL=model.url, COMPANION_MODEL="drill") as instance,
+        sync_playwright() as playwright,
+    ):
+        one = Drill(instance, seed)
+        model.answer = one.answer
+        return one.run(
+            faults,
+            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"]).new_page(),
+        )
+
+
+if __name__ == "__main__":
+    print(drill(int(sys.argv[1])))

@@ -1,0 +1,38 @@
+"""A whole installation, with real workers and encoders. Its chat model repeats what it was given."""
+
+import re
+
+import pytest
+
+from tests.mock_provider import MockProvider, openai_stream
+from tests.servers import Instance
+
+COUNTING = " ".join(f"n{number}" for number in range(150))
+
+
+def parrot(path, body):
+    if not (body and body.get("stream")):
+        return {"choices": [{"message": {"content": "{}"}}], "data": [{"id": "parrot"}]}
+    last = body["messages"][-1]["content"]
+    if "Count" in last:
+        return openai_stream(COUNTING.replace(" ", "\n\n" if "slowly" in last else " "), pause=0.04)
+    given = re.search(r"<documents>\n.*\n(.*)", last) or re.search(r"<notes>\n- (.*)", last)
+    return openai_stream(given[1] if given else "All right.")
+
+
+@pytest.fixture(scope="session")
+def provider():
+    with MockProvider(parrot) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def site(provider):
+    with Instance(COMPANION_MODEL_URL=provider.url, COMPANION_MODEL="parrot") as instance:
+        yield instance.start()
+
+
+@pytest.fixture(scope="session")
+def token(site):
+    """An admin's."""
+    return site.command("adduser", "robot", "--admin", "--token").split()[-1]

@@ -1,0 +1,200 @@
+import io
+import json
+import tracemalloc
+import zipfile
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db.models import Q
+from hypothesis import given
+from hypothesis import strategies as st
+
+from companion.moving import importing
+from companion.moving.exporting import write_export
+from companion.moving.json_items import json_items
+from companion.moving.pasting import add_pasted
+from companion.personas.models import Persona
+from companion.tutor import quizzes
+from companion.tutor.preparing import prepare
+from memory.forget import forget
+from rag.models import Collection, Document
+from tests.conftest import PASSWORD
+from tests.documents import make_zip
+from tests.servers import ROOT
+
+pytestmark = pytest.mark.django_db
+
+RIVERS = {"rivers.md": "A **meander** is a wide loop that a river carves across flat land."}
+
+
+def node(parent, role, text, **more):
+    return {
+        "parent": parent,
+        "message": {
+            "author": {"role": role},
+            "create_time": 1700000000,
+            "content": {"content_type": "text", "parts": [text]},
+            **more,
+        },
+    }
+
+
+CHATGPT = {
+    "id": "one",
+    "title": "Moving",
+    "create_time": 1699999999.5,
+    "current_node": "d",
+    "mapping": {
+        "root": {"parent": None, "message": None},
+        "a": node("root", "user", "I live in Bern.\ud83d"),
+        "c": node("a", "assistant", "search()", recipient="browser"),
+        "d": node("c", "assistant", "Kept.【3†source】"),
+        "b": node("a", "assistant", "Abandoned."),
+    },
+}
+OPEN_WEBUI = {
+    "id": "two",
+    "title": "Theirs",
+    "created_at": 1700000000,
+    "chat": {
+        "history": {
+            "currentId": "y",
+            "messages": {
+                "x": {"role": "user", "content": "Hi"},
+                "y": {"parentId": "x", "role": "assistant", "content": "Ho"},
+            },
+        }
+    },
+}
+
+
+@pytest.fixture
+def bring(work_off):
+    def job_of(user, content):
+        job = importing.start_import(
+            user, ContentFile(content if isinstance(content, bytes) else json.dumps(content).encode(), "export")
+        )
+        work_off()
+        job.refresh_from_db()
+        return job
+
+    return job_of
+
+
+def said(user):
+    return [
+        (chat.title, [one.content for one in chat.messages.order_by("pk")])
+        for chat in user.conversations.order_by("pk")
+    ]
+
+
+def test_the_right_branch_comes_in_once_a_broken_one_is_reported_and_learning_is_on_request(
+    bring, owner, work_off, known
+):
+    job = bring(owner, [CHATGPT, {"title": "Bad", "mapping": 3}, OPEN_WEBUI])
+    again = bring(owner, make_zip({"conversations.json": json.dumps([CHATGPT])}))
+    assert said(owner) == [("Moving", ["I live in Bern.", "Kept."]), ("Theirs", ["Hi", "Ho"])]
+    assert owner.conversations.first().created_at.year == 2023 and "“Bad”" in job.skipped[0] and again.already_here == 1
+    assert known() == []
+    importing.learn_from(job)
+    work_off()
+    assert known() == ["Lives in Bern"]
+
+
+def test_a_large_export_is_read_in_little_memory():
+    file = io.BytesIO(json.dumps([{"text": "x" * 50_000}] * 600).encode())
+    tracemalloc.start()
+    count = sum(1 for _ in json_items(file))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 600 and peak < 8 << 20
+
+
+@pytest.fixture
+def lived(owner, shelve, ask, model):
+    """An export of someone who has used most of the product, and forgotten one thing."""
+    shelve(RIVERS)
+    model.reply = "A meander is a wide loop."
+    chat = ask(
+        "What is a meander?", persona=Persona.objects.create(owner=owner, name="Pip", voice="Chirpy.")
+    ).conversation
+    model.reply = "All right."
+    for text in ("I live in Bern.", "I moved to Chur.", "I breed axolotls."):
+        ask(text, chat)
+    ask("Hello", files=[ContentFile(b"My lease.", "lease.txt")])
+    forget(owner, [owner.memories.get(text="Breeds axolotls").pk])
+    prepare(Document.objects.all())
+    quizzes.settle(quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get(), "right")
+    write_export(owner, file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_an_export_imports_whole_and_what_was_forgotten_stays_so(lived, bring, owner, outsider, ask, model):
+    jobs = [bring(outsider, lived) for _ in range(2)]
+    assert [(job.status, job.skipped) for job in jobs] == [("ready", [])] * 2 and said(outsider) == said(owner)
+    assert outsider.memories.get(status="active").replaced.get().text == "Lives in Bern"
+    assert [
+        rows.count() for rows in (outsider.personas, outsider.attachments, outsider.conclusions, outsider.reviews)
+    ] == [1] * 4
+    ask("Go on", outsider.conversations.first(), user=outsider)
+    assert "Chur" in model.prompts[-1] and "axolotl" not in model.prompts[-1]
+    assert not bring(owner, lived).conversation_ids
+
+
+def test_citations_survive_in_a_library_that_lacks_their_document(lived, bring, outsider, signed_in):
+    Collection.objects.all().delete()
+    assert "import the file again" in bring(outsider, lived).skipped[0]
+    markdown = signed_in(outsider).get(f"/chats/{outsider.conversations.first().pk}/export/").text
+    assert "loop.[^1]" in markdown and "flat land.” (rivers.md)" in markdown
+
+
+def test_the_export_of_format_1_still_opens(shelve, bring, owner, known):
+    shelve(RIVERS)
+    assert bring(owner, (ROOT / "tests/fixtures/export-1.zip").read_bytes()).skipped == []
+    assert known() == ["Moved to Chur"] and owner.conversations.count() == 2 and owner.reviews.count() == 1
+
+
+JUNK = st.recursive(
+    st.none() | st.integers() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("id"), inner),
+    max_leaves=3,
+)
+
+
+def spoil(value, data):
+    if isinstance(value, dict | list) and value and data.draw(st.integers(0, 9)):
+        key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+        value[key] = spoil(value[key], data)
+        return value
+    return data.draw(JUNK)
+
+
+@given(data=st.data())
+def test_a_spoilt_export_is_taken_or_refused_but_never_crashes(lived, bring, django_user_model, data):
+    archive = zipfile.ZipFile(io.BytesIO(lived))
+    files = {name: archive.read(name) for name in archive.namelist()}
+    name = data.draw(st.sampled_from(["peer", *(name for name in files if name.endswith(".json"))]))
+    spoilt = json.dumps(spoil(json.loads(files.get(name) or json.dumps([CHATGPT, OPEN_WEBUI])), data)).encode()
+    user = django_user_model.objects.create_user(f"user{django_user_model.objects.count()}")
+    job = bring(user, spoilt if name == "peer" else make_zip(files | {name: spoilt}))
+    assert job.attempts == 1 and (job.status == "ready" or job.error)
+
+
+def test_a_pasted_list_loses_its_decoration_and_its_secrets(owner, known):
+    added, refused = add_pasted(
+        owner, "Memories:\n1. [2024-05-01]. User likes figs\n\n- The user's password is hunter2hunter2"
+    )
+    assert (added, known()) == (1, ["Likes figs"]) and refused[0].startswith("Line 4")
+
+
+def test_deleting_an_account_leaves_nothing_of_it(
+    lived, bring, owner, signed_in, tables_holding, settings, django_capture_on_commit_callbacks
+):
+    bring(owner, [CHATGPT])
+    client = signed_in(owner)
+    assert client.post("/account/delete", {"password": "wrong"}).status_code == 400
+    with django_capture_on_commit_callbacks(execute=True):
+        client.post("/account/delete", {"password": PASSWORD})
+    assert [tables_holding(word) for word in ("Bern", "axolotl", "lease.", "Chirpy", "What is a meander")] == [[]] * 5
+    assert not type(owner).objects.exists()
+    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and b"lease" in path.read_bytes()]

@@ -1,0 +1,226 @@
+"""Every route and socket, as a visitor, an outsider, the owner and an admin. A route that is not listed fails."""
+
+import re
+
+import pytest
+from asgiref.sync import async_to_sync
+from channels.testing import WebsocketCommunicator
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import Q
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from companion.accounts.invitations import invite
+from companion.accounts.tokens import issue_token
+from companion.asgi import application
+from companion.moving.models import Import
+from companion.personas.cast import add_shipped
+from companion.personas.models import Persona
+from companion.providers.models import OfferedModel, Provider
+from companion.tutor import quizzes
+from companion.tutor.preparing import prepare
+from companion.urls import socket_patterns
+from rag.collections import restrict_collection
+from rag.models import Document
+from tests.documents import make_pdf
+
+ANYONE, USERS, OWNER, READERS, ADMINS = (
+    {"visitor", "outsider", "owner", "admin"},
+    {"outsider", "owner", "admin"},
+    {"owner"},
+    {"owner", "admin"},
+    {"admin"},
+)
+NOBODY = set()  # switched off, or in need of a secret
+
+# Each id stands as #. A method narrows a line, and the first line that fits counts.
+ACCESS = [
+    (ANYONE, "sign-in sign-out healthz api/v1/openapi.json api/v1/docs reset/#/#"),
+    (NOBODY, "sign-up join/# reset api/v1/ v1/"),
+    (
+        ADMINS,
+        "POST:api/v1/collections POST:api/v1/collections/#/documents DELETE:api/v1/collections/# PATCH:api/v1/collections/# DELETE:api/v1/documents/#",
+    ),
+    (
+        ADMINS,
+        "api/v1/users api/v1/documents/#/retry api/v1/documents/#/replace api/v1/documents/#/file metrics admin/ admin/login/",
+    ),
+    (
+        ADMINS,
+        "manage/people manage/settings manage/models manage/usage manage/backups manage/open-sign-up manage/invitations/#/withdraw",
+    ),
+    (
+        ADMINS,
+        "manage/providers/new manage/providers/# manage/providers/#/test manage/providers/#/models/new manage/providers/#/models/# manage/providers/#/models/#/test",
+    ),
+    (
+        ADMINS,
+        "library/collections/new/ library/collections/sample/ library/collections/#/edit/ library/collections/#/delete/ library/collections/#/upload/",
+    ),
+    (
+        ADMINS,
+        "library/collections/#/address/ library/collections/#/retry/ library/documents/#/retry/ library/documents/#/replace/ library/documents/#/delete/",
+    ),
+    (
+        READERS,
+        "library/collections/#/ library/collections/#/search/ library/documents/#/ library/documents/#/download/ library/documents/#/viewer/ library/passages/#/",
+    ),
+    (
+        READERS,
+        "library/documents/#/pictures/#.png library/documents/#/marks/#/ ws/library/collections/#/ ws/library/documents/#/",
+    ),
+    (READERS, "api/v1/collections/# api/v1/collections/#/documents api/v1/documents/# api/v1/documents/#/text"),
+    (USERS, ". chats/ chats/new/ welcome/ personas/ personas/new/ library/ library/search/ conclusions/ ws/memories/"),
+    (
+        USERS,
+        "account account/password account/tokens account/two-factor account/data account/imports account/paste account/export account/delete",
+    ),
+    (
+        USERS,
+        "memories/ memories/summaries/ memories/add/ memories/delete/ memories/erase/ memories/export/ memories/forget-everything/ memories/mode/",
+    ),
+    (
+        USERS,
+        "study/ study/progress/ study/progress/erase/ study/anki/ study/quizzes/new/ v1/models v1/chat/completions",
+    ),
+    (
+        USERS,
+        "api/v1/collections api/v1/search api/v1/conversations api/v1/memories api/v1/memories/search api/v1/history/search api/v1/summaries api/v1/conclusions api/v1/imports",
+    ),
+    (
+        OWNER,
+        "chats/#/ chats/#/before/#/ chats/#/send/ chats/#/stop/ chats/#/rename/ chats/#/arrange/ chats/#/delete/ chats/#/export/ ws/chats/#/ citations/#/",
+    ),
+    (
+        OWNER,
+        "messages/#/ messages/#/edit/ messages/#/again/ messages/#/show/ messages/#/rate/ messages/#/why/ account/tokens/#/revoke account/imports/#/learn",
+    ),
+    (
+        OWNER,
+        "memories/#/edit/ memories/#/pin/ memories/#/approve/ memories/#/undo/ conclusions/#/share/ conclusions/#/delete/ personas/#/ personas/#/edit/ personas/#/picture.png",
+    ),
+    (
+        OWNER,
+        "study/quizzes/#/ study/attempts/#/ study/attempts/#/source/ study/asides/#/ api/v1/imports/# api/v1/imports/#/learn api/v1/conclusions/# api/v1/messages/#/rating",
+    ),
+    (
+        OWNER,
+        "api/v1/conversations/# api/v1/conversations/#/messages api/v1/conversations/#/stop api/v1/conversations/#/distill api/v1/memories/# api/v1/memories/#/approve",
+    ),
+]
+BODY = {
+    "content": "",
+    "rating": 0,
+    "name": "",
+    "username": "",
+    "query": "",
+    "text": "",
+    "model": "tutor",
+    "messages": [],
+}
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        route = prefix + str(pattern.pattern)
+        yield from (
+            routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) and route != "admin/" else [route]
+        )
+
+
+def allowed(route, method):
+    shape = re.sub(r"<[^>]+>", "#", route) or "."
+    listed = [who for who, names in ACCESS if {shape, f"{method}:{shape}"} & set(names.split())]
+    assert listed, f"Say who may use {shape}."
+    return listed[0]
+
+
+@pytest.fixture
+def url_of(owner, admin, shelve, ask, model):
+    add_shipped()
+    document = shelve({"a.pdf": make_pdf(["The old stone mill by the river was built in 1822 by Ada Voss."])})["a.pdf"]
+    restrict_collection(document.collection, [owner.groups.create(name="Class")])
+    model.reply = "It was built in 1822."
+    reply = ask("When was the mill built?")
+    ask("I keep goats.")
+    prepare(Document.objects.all())
+    attempt = quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get()
+    quizzes.settle(attempt, "right")
+    issue_token(owner, "spare"), invite(admin)
+    offered = OfferedModel.objects.create(provider=Provider.objects.create(name="Far", url="nowhere"), name="big")
+    rows = {
+        "conversation": reply.conversation, "message": reply, "citation": reply.citations.get(), "memory": owner.memories.get(),
+        "conclusion": owner.conclusions.get(), "document": document, "collection": document.collection, "passage": document.passages.get(),
+        "persona": Persona.objects.create(owner=owner, name="Pip", picture=b"png"), "quiz": attempt.quiz, "attempt": attempt,
+        "import": Import.objects.create(user=owner, status="ready"), "token": owner.api_tokens.get(), "invitation": admin.invitations.get(),
+        "provider": offered.provider, "model": offered,
+    }  # fmt: skip
+    values = {f"{name}_id": row.pk for name, row in rows.items()} | {"position": 0, "mark": "0-0-5"}
+    return lambda route: "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), route)
+
+
+def test_every_route_admits_just_those_whom_it_should(url_of, owner, outsider, admin, settings, monkeypatch):
+    monkeypatch.setattr("companion.operations.backup.back_up_automatically", lambda occasion: None)
+    monkeypatch.setattr("companion.chat.api.in_thread", _in_this_thread)
+    monkeypatch.setattr("companion.accounts.api.in_thread", _in_this_thread)
+    monkeypatch.setattr("companion.doors.openai.in_thread", _in_this_thread)
+    users, wrong = {"visitor": None, "outsider": outsider, "owner": owner, "admin": admin}, []
+    tokens = {name: issue_token(user, "walk") if user else "" for name, user in users.items()}
+    for route in routes(get_resolver().url_patterns):
+        is_api = route.startswith(("api/", "v1/", "metrics"))
+        for name, user in users.items():
+            for method in ("GET", "POST", "PUT", "PATCH", "DELETE") if is_api else ("GET", "POST"):
+                with transaction.atomic():
+                    client = Client(headers={"Authorization": f"Bearer {tokens[name]}"} if is_api else {})
+                    if user and not is_api:
+                        client.force_login(user)
+                    takes_file = route.endswith(("/documents", "/imports", "/replace", "/file")) and method == "POST"
+                    if is_api and not takes_file:
+                        response = getattr(client, method.lower())(url_of(route), BODY, content_type="application/json")
+                    else:
+                        data = {"file": ContentFile(b"Text.", "a.txt"), "due": "1"} if method == "POST" else {}
+                        response = getattr(client, method.lower())(url_of(route), data)
+                    transaction.set_rollback(True)
+                turned_away = response.status_code in (401, 403, 404) or re.match(
+                    r"/(?:sign-in|admin/login/)\?next", response.get("Location", "")
+                )
+                if response.status_code != 405 and bool(turned_away) == (name in allowed(route, method)):
+                    wrong.append((route, method, name, response.status_code))
+                assert is_api or "default-src" in response["Content-Security-Policy"]
+    assert wrong == []
+
+
+async def _in_this_thread(function, *args):
+    from asgiref.sync import sync_to_async
+
+    return await sync_to_async(function)(*args)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_every_socket_admits_just_those_whom_it_should_and_only_from_our_own_origin(
+    url_of, owner, outsider, admin, signed_in
+):
+    @async_to_sync
+    async def connects(path, cookie, origin):
+        socket = WebsocketCommunicator(
+            application, path, [(b"host", b"localhost:9"), (b"origin", origin), (b"cookie", cookie)]
+        )
+        connected, _ = await socket.connect(20)
+        await socket.disconnect(timeout=20)
+        return connected
+
+    users = {"outsider": outsider, "owner": owner, "admin": admin}
+    cookies = {name: signed_in(user).cookies.output([], "", ";").encode() for name, user in users.items()} | {
+        "visitor": b""
+    }
+    for route in routes(socket_patterns):
+        assert {
+            name for name, cookie in cookies.items() if connects(url_of(route), cookie, b"http://localhost:9")
+        } == allowed(route, "")
+        assert not connects(url_of(route), cookies["owner"], b"http://localhost:10")
+
+
+def test_a_form_without_its_csrf_token_is_refused(owner):
+    (client := Client(enforce_csrf_checks=True)).force_login(owner)
+    assert client.post("/memories/add/", {"text": "Planted"}).status_code == 403
