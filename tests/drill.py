@@ -44,6 +44,7 @@ class Drill:
                 if response.is_success or response.status_code in accept:
                     streamed = "event-stream" in response.headers.get("Content-Type", "")
                     return [response.json() if not streamed and response.read() else None]
+            return None
 
         return wait_for(attempt, f"{method} {path}", 180)[0]
 

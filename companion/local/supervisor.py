@@ -11,8 +11,8 @@ from companion.local.errors import SetupError
 from companion.local.process import STOP_SIGNALS, Process, stop_all
 from companion.local.servers import PrivateServers
 
-STEADY_AFTER_SECONDS = 60
-LONGEST_PAUSE_SECONDS = 30
+STEADY_AFTER_SECONDS = 15
+LONGEST_PAUSE_SECONDS = 10
 FAILURES_AT_START = 3
 # Work that is cut off is picked up again after the next start.
 PATIENCE_SECONDS = 5

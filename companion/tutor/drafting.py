@@ -94,6 +94,7 @@ def is_sound(draft: Draft, quote: str) -> bool:
 
 
 def _about_term(sentence: str, term: str) -> Draft | None:
+    term = term.partition(" (")[0]
     found = re.search(
         rf"(?<![\w-])({re.escape(term)})(?![\w-])(?: \(([^()]{{1,40}})\))?(?:, or ([\w -]{{2,25}}),)?",
         sentence,

@@ -137,7 +137,8 @@ def test_an_upgrade_backs_up_first_and_older_code_refuses_newer_data(saved, monk
     monkeypatch.setattr(schema, "disconnect", connection.close)
     call_command("migrate", "moving", "zero", verbosity=0)
     schema.migrate_if_needed()
-    assert "before-upgrade" in (made := backup.automatic_backups()[0][0]).name
+    made = backup.automatic_backups()[0][0]
+    assert "before-upgrade" in made.name
     run("restore", made, "--overwrite")
     assert "moving_import" in connection.introspection.table_names()
     with connection.cursor() as cursor:
