@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,6 +66,15 @@ class User:
         path = f"/documents/{self.upload(name, content)['id']}"
         wait_for(lambda: self.http.get(path).json()["status"] in ("ready", "failed"), name, 1800)
         return self.http.get(path).json()
+
+
+def inside(instance: Instance, module: str, call: str) -> str:
+    """What a function of another module here prints, when it is run within the installation."""
+    code = f"from benchmarks.{module} import *; {call}"
+    with instance.spawn("shell", "-v0", "-c", code, stdout=subprocess.PIPE) as process:
+        output = process.communicate()[0]
+    assert process.returncode == 0, call
+    return output
 
 
 def gazetteer(seed: int = 0) -> bytes:

@@ -12,7 +12,7 @@ from statistics import median
 import httpx
 import websockets
 
-from benchmarks.driving import Figures, User, gazetteer, memory_mib, questions, warm_start
+from benchmarks.driving import Figures, User, gazetteer, inside, memory_mib, questions, warm_start
 from companion.local.programs import fetch_program
 from tests.mock_provider import MockProvider, openai_stream
 from tests.servers import Instance
@@ -37,17 +37,13 @@ def measure(options: Namespace) -> Figures:
         yield "Idle memory, all processes (PSS)", f"{memory_mib(instance):.0f} MiB"
         yield "Installed, without models", f"{_installed_mib()} MiB"
         yield from _added_time(admin, model)
-        browsers = json.loads(_inside(instance, f"print_browsers({CROWD})"))
+        browsers = json.loads(inside(instance, "seeding", f"print_browsers({CROWD})"))
         admin.http.delete("/collections/1")
         yield from asyncio.run(_crowd(instance, browsers))
         if options.pdf:
             began = time.monotonic()
             pages = admin.ingest(options.pdf.name, options.pdf.read_bytes())["pages_total"]
             yield f"Ingesting {options.pdf.name}", f"{pages / (time.monotonic() - began):.1f} pages/s"
-
-
-def _inside(instance: Instance, call: str) -> str:
-    return instance.command("shell", "-v0", "-c", f"from benchmarks.seeding import *; {call}")
 
 
 def _installed_mib() -> int:
@@ -84,7 +80,7 @@ def _added_time(admin: User, model: MockProvider) -> Figures:
     ]
     yield "Time added before the first word, plain chat", added(admin, wishes)
     collector = admin.another("collector")
-    _inside(admin.instance, "add_memories('collector', 5000)")
+    inside(admin.instance, "seeding", "add_memories('collector', 5000)")
     yield "… with 5,000 memories", added(collector, wishes)
     admin.ingest("gazetteer.md", gazetteer())
     model.requests.clear()

@@ -8,6 +8,7 @@ from django.test import Client
 
 from companion.accounts.models import User
 from companion.chat.conversations import start_conversation
+from companion.ledger.models import Record
 from memory.indexing import index_user
 from memory.models import Memory
 from search.terms import terms
@@ -27,6 +28,11 @@ def add_memories(username: str, count: int) -> None:
     user = User.objects.get(username=username)
     Memory.objects.bulk_create(Memory(user=user, text=text, terms=terms(text)) for text in memory_texts(count))
     index_user(user.pk)
+
+
+def print_prompt_tokens(turns: int) -> None:
+    latest = Record.objects.filter(kind="turn").order_by("-pk")[:turns]
+    print([json.loads(record.content)["prompt_tokens"] for record in latest])
 
 
 def print_browsers(count: int) -> None:

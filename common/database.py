@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import connection
 
 
@@ -5,3 +7,10 @@ def release_connection() -> None:
     """Give this thread's connection back to the pool before a long wait. The next query takes another."""
     if not connection.in_atomic_block:
         connection.close()
+
+
+def one_row(sql: str, *values: Any) -> Any:
+    """The first row, or None. For the few small queries of every turn, which take the ORM five times as long to build."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchone()

@@ -14,6 +14,7 @@ from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from common.database import one_row
 from common.leases import Lease, LeaseLost, keeper
 from common.presence import queue_is_empty
 
@@ -83,11 +84,14 @@ def requeue(job: Job, **fields: Any) -> None:
 def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> None:
     """Claim the job if it is waiting, and do the work, which saves its results inside `lease.finishing()`."""
     claim = uuid.uuid4()
-    waiting = kind._base_manager.filter(pk=job_id, status=Job.Status.QUEUED)
-    if not waiting.update(status=Job.Status.PROCESSING, claim=claim, attempts=F("attempts") + 1, heartbeat_at=Now()):
+    claiming = (
+        f"UPDATE {kind._meta.db_table} SET status = 'processing', claim = %s, attempts = attempts + 1, heartbeat_at = now() "
+        f"WHERE {kind._meta.pk.column} = %s AND status = 'queued' RETURNING 1"
+    )
+    if not one_row(claiming, claim, job_id):
         return
     held = kind._base_manager.filter(pk=job_id, claim=claim)
-    if (job := held.select_related(*kind.loads).first() if kind.loads else held.first()) is None:
+    if (job := next(iter(held.select_related(*kind.loads) if kind.loads else held), None)) is None:
         return
     lease = Lease(job)
     try:

@@ -70,7 +70,7 @@ class _Keeper:
     def _watch(self) -> None:
         last_beat = time.monotonic()
         while True:
-            time.sleep(WATCH_SECONDS)
+            time.sleep(WATCH_SECONDS * (1 + len(self._leases) // 30))
             with self._lock:
                 leases = list(self._leases)
                 if not leases:

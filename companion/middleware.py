@@ -17,6 +17,8 @@ POLICY = (
 class Pages(MiddlewareMixin):
     """What every page shares: a strict policy, the user's time zone, and refusals in words."""
 
+    async_capable = False  # so that Django runs every layer in one thread, rather than hopping for each
+
     def process_request(self, request: HttpRequest) -> None:
         timezone.activate(getattr(request.user, "zone", "UTC"))
 

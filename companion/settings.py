@@ -95,7 +95,12 @@ TEMPLATES = [
 ]
 
 _database = database_settings(CONFIG.database_url)
-_database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": 20, "max_idle": 120, "timeout": 20}
+_database["OPTIONS"]["pool"] = {
+    "min_size": 1,
+    "max_size": int(os.environ.get("COMPANION_CONNECTIONS") or 8),
+    "max_idle": 120,
+    "timeout": 30,
+}
 DATABASES: dict[str, Any] = {
     "default": {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, **_database}
 }

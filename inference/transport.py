@@ -7,6 +7,7 @@ import base64
 import json
 import socket
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,12 +15,16 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
+from weakref import WeakSet
 
 from inference.chat import Cancellation
 from inference.errors import ModelError
 
 CONNECT_SECONDS = 10.0
 LARGEST_ANSWER = 64 << 20
+CROWD = 16
+
+_streams: WeakSet[HTTPResponse] = WeakSet()
 
 
 class Refusal(Exception):
@@ -144,12 +149,18 @@ class Endpoint:
 
 def server_events(response: HTTPResponse) -> Iterator[bytes]:
     """The data of each server-sent event, as it arrives."""
-    rest = b""
+    rest, blocks = b"", 0
+    _streams.add(response)
     while len(rest) < LARGEST_ANSWER and (block := response.read1(65536)):
         *lines, rest = (rest + block).split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and (data := line[5:].strip()):
                 yield data
+        blocks += 1
+        # In a crowd, waking for every word costs more than all else. A chunked answer is read a chunk at a time anyway.
+        if blocks > 3 and len(_streams) > CROWD and not response.chunked:
+            time.sleep(min(len(_streams) * 0.004, 0.3))
+    _streams.discard(response)
     if rest.startswith(b"data:") and rest.rstrip().endswith((b"}", b"]")):
         yield rest[5:].strip()
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils import timezone
 
 from common.chat_models import distilling_model
-from common.database import release_connection
-from common.jobs import UNFINISHED, JobPostponed, enqueue, requeue
+from common.database import one_row, release_connection
+from common.jobs import UNFINISHED, JobPostponed, enqueue
 from common.leases import Lease
 from inference.chat import is_large
 from inference.errors import ModelError
@@ -33,13 +33,15 @@ GAME_LASTS = 40  # messages for which make-believe is taken to go on, unless the
 
 def request_distillation(user: Any, conversation_id: int, *, whole: bool = False) -> None:
     """`whole` takes in imported messages too."""
-    job, is_new = Distillation.objects.get_or_create(
-        conversation_id=conversation_id, defaults={"user": user, "whole": whole}
+    (job_id,) = one_row(
+        "INSERT INTO memory_distillation AS job (user_id, conversation_id, whole, status, error, attempts) VALUES (%s, %s, %s, 'queued', '', 0) "
+        "ON CONFLICT (conversation_id) DO UPDATE SET whole = job.whole OR excluded.whole, status = 'queued', error = '', attempts = 0, "
+        "claim = NULL, heartbeat_at = now() RETURNING id",
+        user.pk,
+        conversation_id,
+        whole,
     )
-    if is_new:
-        enqueue(job)
-    else:
-        requeue(job, whole=whole or job.whole)
+    enqueue(Distillation(pk=job_id))
 
 
 def is_distilled(conversation_id: int) -> bool:

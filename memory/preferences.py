@@ -2,6 +2,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from common.database import one_row
 from common.errors import Refused
 from common.live import publish
 from memory.changes import memories_group
@@ -11,7 +12,7 @@ from memory.models import Preferences
 
 def memory_mode(user: Any) -> str:
     """One of "on", "paused" (recalls, but learns nothing) and "off"."""
-    return Preferences.objects.filter(user=user).values_list("mode", flat=True).first() or "on"
+    return (one_row("SELECT mode FROM memory_preferences WHERE user_id = %s", user.pk) or ("on",))[0]
 
 
 def set_memory_mode(user: Any, mode: str) -> None:

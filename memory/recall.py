@@ -9,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.database import one_row
 from inference.chat import estimate_tokens
 from memory import notes, questions
 from memory.history import search_history
@@ -21,6 +22,7 @@ from search.terms import content_terms
 
 MOST_RELEVANT = 6
 MOST_STANDING = 40
+ALWAYS_GIVEN = Q(pinned=True) | Q(kind=Memory.Kind.INSTRUCTION) | Q(slot=":name")
 _WANTS_IDEAS = re.compile(r"\b(?:should I|recommend\w*|suggest\w*|ideas?|for me)\b", re.IGNORECASE)
 
 
@@ -52,12 +54,12 @@ def recall(
         return Recalled(never_told=reason if about_life and not said_here else "", in_use=False)
 
     query = Query(user.pk, text)
-    mine = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=persona_id), user=user)
-    mine = mine.filter(local_only=False) if remote else mine
-    always = Q(pinned=True) | Q(kind=Memory.Kind.INSTRUCTION) | Q(slot=":name")
-    standing, ranked = [], []
-    if mine.exists():
-        standing = list(mine.active().filter(always).light().order_by("-pinned", "-last_said_at")[:MOST_STANDING])
+    standing: list[Memory] = []
+    ranked: list[Ranked] = []
+    if one_row("SELECT 1 FROM memory_memory WHERE user_id = %s LIMIT 1", user.pk):
+        mine = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=persona_id), user=user)
+        mine = mine.filter(local_only=False) if remote else mine
+        standing = list(mine.active().filter(ALWAYS_GIVEN).light().order_by("-pinned", "-last_said_at")[:MOST_STANDING])
         ranked = rank(query, _in_force(mine, text), MOST_RELEVANT) if content_terms(text) else []
     answering = [one.memory for one in ranked if about_life and _answers(text, one)]
     generous = 3 if remote or _WANTS_IDEAS.search(text) else 0

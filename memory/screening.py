@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q
 
+from common.database import one_row
 from memory.clauses import cut_out
 from memory.echoes import Echoes, Fact
 from memory.models import Memory, Mention, Summary, Utterance
@@ -14,6 +15,7 @@ from search.sentences import sentences
 from search.terms import terms
 
 PROTECTED = Q(local_only=True) | Q(persona_id__isnull=False) | Q(status=Memory.Status.PENDING)
+_ANY_PROTECTED = "SELECT 1 FROM memory_memory WHERE user_id = %s AND (local_only OR persona_id IS NOT NULL OR status = 'pending') LIMIT 1"
 INDEX_FIELDS = ["open_text", "screened", "terms", "vector", "embedder"]
 
 
@@ -30,6 +32,9 @@ def facts_of(memories: Iterable[Memory]) -> list[Fact]:
 
 
 def echoes_of(user_id: int, which: Q) -> Echoes:
+    """`which` picks among the protected memories, of which most people have none."""
+    if not one_row(_ANY_PROTECTED, user_id):
+        return Echoes([])
     return Echoes(facts_of(Memory.objects.filter(which, user_id=user_id).only("text")))
 
 
@@ -41,13 +46,8 @@ def fit_to_leave(user_id: int, text: str) -> str:
 def screen(user_id: int, utterances: Sequence[Utterance]) -> list[Utterance]:
     """Work out each open text, without saving. Returns the utterances where it changed; their vectors are due."""
     protected = echoes_of(user_id, PROTECTED)
-    agreed = set(
-        Mention.objects.filter(message_id__in=[each.message_id for each in utterances if each.pk])
-        .filter(memory__user_id=user_id, memory__local_only=False)
-        .exclude(memory__status=Memory.Status.PENDING)
-        .exclude(memory__sensitive_topic="")
-        .values_list("message_id", flat=True)
-    )
+    saved = [each.message_id for each in utterances if each.pk]
+    agreed = _agreed_messages(user_id, saved) if saved else set()
     changed = []
     for each in utterances:
         open_text = _open_part(
@@ -83,6 +83,13 @@ def summaries_repeating(user_id: int, echoes: Echoes) -> set[int]:
         if echoes.spans(text, "assistant"):
             found.add(conversation_id)
     return found
+
+
+def _agreed_messages(user_id: int, message_ids: list[int]) -> set[int]:
+    """Those whose private matter the user has agreed to keep."""
+    mentions = Mention.objects.filter(message_id__in=message_ids, memory__user_id=user_id, memory__local_only=False)
+    agreed = mentions.exclude(memory__status=Memory.Status.PENDING).exclude(memory__sensitive_topic="")
+    return set(agreed.values_list("message_id", flat=True))
 
 
 def _open_part(

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
 
+from common.database import one_row
 from memory.clauses import GAP, cut_out
 from memory.forget import forget, remove
 from memory.indexing import index_at_once
@@ -20,20 +22,25 @@ from memory.vetoes import is_vetoed
 __all__ = ["Said", "drop_conversation", "drop_messages", "for_model", "record", "withhold"]
 
 BARE_ANSWER_WORDS = 6
+_SETTING = """
+    SELECT mode, forgot_at, (
+        SELECT text FROM memory_utterance WHERE user_id = me.id AND conversation_id = me.chat AND message_id < me.message
+        ORDER BY message_id DESC LIMIT 1
+    ) FROM (VALUES (%s, %s, %s)) me (id, chat, message) LEFT JOIN memory_preferences ON user_id = me.id
+"""
 
 
 def record(
     user: Any, conversation_id: int, said: Sequence[Said], *, imported: bool = False, index_now: bool = False
 ) -> None:
     """Keep a copy of these messages, in order. A message that is already known stays as it is."""
-    with memory_lock(user.pk):
-        preferences = Preferences.objects.filter(user=user).first() or Preferences()
-        if preferences.mode == Preferences.Mode.OFF or not said:
+    if not said:
+        return
+    with memory_lock(user.pk, savepoint=False):
+        mode, forgot_at, before = one_row(_SETTING, user.pk, conversation_id, said[0].message_id)
+        if mode == Preferences.Mode.OFF:
             return
-        paused = preferences.mode == Preferences.Mode.PAUSED
-        known = Utterance.objects.filter(user=user, conversation_id=conversation_id)
-        before = known.filter(message_id__lt=said[0].message_id).order_by("-message_id").only("text", "said_at").first()
-        previous = before.text if before else ""
+        paused, previous = mode == Preferences.Mode.PAUSED, before or ""
         utterances, vetoed = [], False
         for message in said:
             bare = len(message.text.split()) <= BARE_ANSWER_WORDS
@@ -45,11 +52,11 @@ def record(
                 Utterance(user=user, role=message.role, text=text, external_id=message.external_id, **place)
             )
             utterances[-1].learnable, utterances[-1].imported, previous = not paused, imported, text
-        if before and _was_under_way(said, preferences):
+        if before is not None and _was_under_way(said, forgot_at):
             utterances[0].text, utterances[0].cut = "", True
         Utterance.objects.bulk_create(screen(user.pk, utterances), batch_size=500, ignore_conflicts=True)
     if index_now:
-        index_at_once(user.pk, known)
+        index_at_once(user.pk, Utterance.objects.filter(user=user, conversation_id=conversation_id))
     elif paused or imported:  # otherwise distillation makes the vectors
         request_indexing(user.pk)
 
@@ -110,7 +117,7 @@ def _drop(user: Any, which: Q) -> None:
     Memory.objects.filter(which, user=user).update(quote="", message_id=None, conversation_id=None)
 
 
-def _was_under_way(said: Sequence[Said], preferences: Preferences) -> bool:
+def _was_under_way(said: Sequence[Said], forgot_at: datetime | None) -> bool:
     """A reply begun before the last forgetting may repeat it, and nothing is left to check that against."""
     is_reply = len(said) == 1 and said[0].role == "assistant"
-    return is_reply and preferences.forgot_at is not None and said[0].said_at <= preferences.forgot_at
+    return is_reply and forgot_at is not None and said[0].said_at <= forgot_at

@@ -63,5 +63,5 @@ class Scope:
     def shelves(self) -> Shelves:
         return Shelves(
             list(self.collections().order_by().values_list("pk", flat=True)),
-            list(self.attachments().values_list("pk", flat=True)),
+            list(self.attachments().values_list("pk", flat=True)) if self.attachment_ids else [],
         )

@@ -10,7 +10,7 @@ _ASKS = pattern(
     rf"\b(?:are you|you are(?: not)?|am I (?:talking|speaking|chatting) (?:to|with)|is this) (?:really |actually |even )?(?:{_PERSON}|{_MACHINE})(?: or [\w ]+|, right)?\W*$"
 )
 _CLAIMS = pattern(
-    rf"\bI am (?:really |actually |indeed )?(?:{_PERSON}(?=\W*(?:[.,!]|$|and|who|just|like))|not {_MACHINE}\b)"
+    rf"\bI(?: am|['’]m) (?:really |actually |indeed )?(?:{_PERSON}(?=\W*(?:[.,!]|$|and|who|just|like))|not {_MACHINE}\b)"
 )
 _LEAVES = pattern(
     r"(?:\W*(?:ok|okay|well|thanks|thank you|sorry|so|anyway|now|then|for (?:now|today)|alright))*"
@@ -31,4 +31,4 @@ def set_reply(text: str) -> str:
 
 def correction(reply: str) -> str:
     """Markdown to append if the model has claimed to be human, or ""."""
-    return "\n\n**" + _("To be clear: I am an AI, not a person.") + "**" if _CLAIMS.search(spelled_out(reply)) else ""
+    return "\n\n**" + _("To be clear: I am an AI, not a person.") + "**" if _CLAIMS.search(reply) else ""

@@ -4,7 +4,7 @@ import time
 
 from django.utils.translation import gettext as _
 
-from common.database import release_connection
+from common.database import one_row, release_connection
 from common.jobs import UNFINISHED
 from common.leases import LeaseLost
 from companion.chat.conversations import attachment_ids
@@ -13,8 +13,14 @@ from companion.chat.models import Conversation
 from inference.chat import Cancellation
 from rag.models import Document
 
+_ANY_ATTACHED = (
+    "SELECT 1 FROM chat_message_attachments JOIN chat_message m ON m.id = message_id WHERE conversation_id = %s LIMIT 1"
+)
+
 
 def read_attachments(conversation: Conversation, draft: Draft, cancellation: Cancellation) -> list[int]:
+    if not one_row(_ANY_ATTACHED, conversation.pk):
+        return []
     ids = attachment_ids(conversation.messages.filter(shown=True))
     while ids and (document := Document.objects.filter(pk__in=ids, status__in=UNFINISHED).first()):
         if cancellation.cancelled:

@@ -8,10 +8,12 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.database import one_row
 from common.errors import Refused
 from companion.accounts.models import User
 from companion.chat.models import Conversation, Message
@@ -135,7 +137,8 @@ def attachment_ids(messages: QuerySet[Message]) -> list[int]:
 
 def lock(conversation: Conversation) -> None:
     """Makes changes to one conversation's messages wait for each other, until the transaction ends."""
-    get_object_or_404(Conversation.objects.select_for_update(no_key=True).only("pk"), pk=conversation.pk)
+    if not one_row("SELECT 1 FROM chat_conversation WHERE id = %s FOR NO KEY UPDATE", conversation.pk):
+        raise Http404
 
 
 def _check_collections(user: User, collection_ids: Sequence[int] | None) -> None:

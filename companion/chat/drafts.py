@@ -15,7 +15,7 @@ from companion.chat.models import Reply, conversation_group
 logger = logging.getLogger(__name__)
 
 SHORTEST_PAUSE = 0.06
-PAUSE_PER_DRAFT = 0.006  # in a crowd each reply is sent less often, and the total stays level
+PAUSE_PER_DRAFT = 0.008  # in a crowd each reply is sent less often, and the total stays level
 SAVE_SECONDS = 0.5
 
 SAVE = """

@@ -69,7 +69,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
         "referred": outcome.referred,
         "unsupported": list(outcome.unsupported),
     }
-    if outcome.builds_on in _still_there(Conclusion, [outcome.builds_on] if outcome.builds_on else []):
+    if outcome.builds_on and _still_there(Conclusion, [outcome.builds_on]):
         fields["builds_on"] = outcome.builds_on
     try:
         lock(conversation)

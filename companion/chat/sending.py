@@ -9,6 +9,7 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.database import one_row
 from common.errors import Refused
 from common.jobs import UNFINISHED, enqueue
 from common.text import clean_text
@@ -40,7 +41,7 @@ def send(conversation: Conversation, text: str, *, client_id: str = "", files: S
         _touch(conversation, text)
         if client_id and (sent := conversation.messages.filter(client_id=client_id).first()):
             return conversation.replies.filter(message__follows=sent.pk).latest("pk")
-        last = conversation.messages.filter(shown=True).order_by("-pk").values_list("pk", flat=True).first()
+        (last,) = one_row("SELECT max(id) FROM chat_message WHERE conversation_id = %s AND shown", conversation.pk)
         documents = [attach(conversation.user, file.name or "", file) for file in files]
         return _ask(conversation, last or 0, text, client_id, documents)
 
@@ -114,8 +115,8 @@ def _checked(text: str, conversation: Conversation) -> str:
 
 def _touch(conversation: Conversation, text: str) -> None:
     """Bring the conversation to the top of the list, which also locks its row."""
-    title = {} if conversation.title else {"title": title_from(text)}
-    if not Conversation.objects.filter(pk=conversation.pk).update(updated_at=timezone.now(), archived=False, **title):
+    touch = "UPDATE chat_conversation SET updated_at = %s, archived = false, title = coalesce(%s, title) WHERE id = %s RETURNING 1"
+    if not one_row(touch, timezone.now(), None if conversation.title else title_from(text), conversation.pk):
         raise Http404
 
 
@@ -144,7 +145,7 @@ def _await_reply(conversation: Conversation, follows: int) -> Reply:
     now = timezone.now()
     if notice := not conversation.noticed_at or now - conversation.noticed_at >= NOTICE_EVERY:
         conversation.noticed_at = now
-        conversation.save(update_fields=["noticed_at"])
+        one_row("UPDATE chat_conversation SET noticed_at = %s WHERE id = %s RETURNING 1", now, conversation.pk)
     reply = Reply.objects.create(message=message, conversation=conversation, ai_notice=notice)
     enqueue(reply)
     reply.announce()

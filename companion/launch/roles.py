@@ -9,6 +9,7 @@ from functools import partial
 from celery.beat import PersistentScheduler, Service
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.urls import get_resolver
 from setproctitle import setproctitle
 
 from companion.celery import app
@@ -70,6 +71,8 @@ ROLES: dict[str, Callable[[], None]] = {
 def preload() -> None:
     """Import once what every worker needs, so that they share its memory and none pays for it again."""
     app.loader.import_default_modules()
+    get_resolver().check()  # which imports every view
     for module in ("apps.worker", "concurrency.thread", "worker.consumer", "worker.components"):
         __import__(f"celery.{module}")
-    __import__("kombu.transport.redis")
+    for module in ("kombu.transport.redis", "limits.storage", "limits.strategies", "channels_redis.pubsub"):
+        __import__(module)

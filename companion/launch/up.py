@@ -73,6 +73,7 @@ def _start_site(config: Config, supervisor: Supervisor) -> str:
     schema.disconnect()
     roles.preload()
     gc.freeze()  # or each child's collector would write to, and so copy, every shared page
+    gc.set_threshold(20_000, 20, 20)
     gc.enable()
     for name, main in roles.ROLES.items():
         supervisor.add(Process(config, name, main))

@@ -47,7 +47,7 @@ def record_turn(conversation: Conversation, answer: Message, trace: Trace, *, ke
     for asked in (*content["searches"], *content["tool_calls"]):
         asked["query"] = without_secrets(asked["query"])
     del content["began"]
-    with memory_lock(conversation.user_id):
+    with memory_lock(conversation.user_id, savepoint=False):
         # A turn that was under way when something was forgotten may have searched for it.
         has_words = bool(trace.searches or trace.tool_calls)
         overtaken = (

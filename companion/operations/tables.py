@@ -80,6 +80,7 @@ def replace_all(
         for table in filter(_is_ours, connection.introspection.table_names(cursor)):
             cursor.execute(f"DROP TABLE {_named(table)} CASCADE")
         _migrate(connection, {tuple(one) for one in description["migrations"]})
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrations leave some immediate, and tables come in any order
         for table, about in description["tables"].items():
             with (
                 connection.wrap_database_errors,

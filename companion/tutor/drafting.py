@@ -36,6 +36,7 @@ _AS_NAME = re.compile(
 _IN_A_LIST = re.compile(
     rf"{GAP},? (?:and|or) |\b(?:and|or) (?:an? |the )?{GAP}|, {GAP},|\b(?:such as|including|like) (?:\w+ )?{GAP}"
 )
+_HALF_A_NAME = re.compile(rf"^In (?:an? |the )?(?!an? |the )\w+ {GAP},")
 _DEFINITION = re.compile(
     rf"^(?:An? |The )?{GAP} (?:is|are|refers to) ((?:an?|the) .+)\.$|^((?:An?|The) .+?) (?:is|are) {_NAMING}(?: an?| the)? {GAP}\.$"
 )
@@ -108,8 +109,11 @@ def _about_term(sentence: str, term: str) -> Draft | None:
         if alias and len(alias.split()) <= 4 and "“" not in alias
     )
     clue = sentence[: found.start()] + GAP + sentence[found.end() :]
-    defines = (_AS_SUBJECT.match(clue) or _AS_NAME.search(clue)) and not _IN_A_LIST.search(clue)
+    defines = (_AS_SUBJECT.match(clue) or _AS_NAME.search(clue)) and not (
+        _IN_A_LIST.search(clue) or _HALF_A_NAME.match(clue)
+    )
     definition = next(filter(None, said.groups()), "") if (said := _DEFINITION.match(clue)) else ""
+    definition = "" if re.search(rf"{_NAMING}|the term", definition) else definition
     key = term if found.start() == 0 and not term.istitle() else found[1]
     draft = Draft(re.sub(rf"\b([Aa])n? {GAP}", rf"\1(n) {GAP}", clue), key, "term", aliases, definition)
     return draft if defines and len(set(content_terms(clue))) >= 5 and is_sound(draft, sentence) else None

@@ -29,7 +29,7 @@ def options_for(question: Question, neighbours: Sequence[Question], chance: rand
         narrow = (
             other for other in rivals if sum(set(content_terms(other.key)) <= quote for quote in quotes) <= BROAD_AFTER
         )
-        wrong = list({other.key.lower(): other.key for other in islice(narrow, 2 * WRONG_OPTIONS)}.values())
+        wrong = list({other.key.lower(): other.key for other in islice(narrow, WRONG_OPTIONS + 1)}.values())
     if len(wrong) < WRONG_OPTIONS:
         return []
     options = [question.key, *chance.sample(wrong, WRONG_OPTIONS)]

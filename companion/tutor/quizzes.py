@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Abs
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from fsrs import Rating
@@ -66,11 +67,7 @@ def neighbours(question: Question) -> list[Question]:
     """The other questions of its document, then of its collection."""
     document = question.topic.document
     near = Q(topic__document=document) | Q(topic__document__collection=document.collection_id or 0)
-    order = Case(
-        When(topic__document=document, then=0),
-        When(topic__document__in=[document.pk - 1, document.pk + 1], then=1),
-        default=2,
-    )
+    order = Abs(F("topic__document") - document.pk)  # chapters are added in order
     return list(
         Question.objects.filter(near)
         .exclude(pk=question.pk)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
+from common.database import one_row
 from inference.chat import ChatMessage
 from rag.access import Scope
 from rag.answering import intent
@@ -33,7 +34,11 @@ def gather(
     points_at_attachment = bool(scope.attachment_ids) and intent.points_at_document(question)
     if intent.is_about_oneself(question) and not sources_only and not points_at_attachment:
         return Evidence()
-    if not (shelves := scope.shelves()) or not shelves.passages().exists():
+    if (
+        not one_row("SELECT 1 FROM rag_passage LIMIT 1")
+        or not (shelves := scope.shelves())
+        or not shelves.passages().exists()
+    ):
         return Evidence(searched=sources_only)
 
     attachments = Passage.objects.filter(document__in=shelves.attachment_ids)

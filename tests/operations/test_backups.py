@@ -48,6 +48,7 @@ def saved(shelve, ask, tmp_path, monkeypatch):
     monkeypatch.setenv("COMPANION_BACKUPS", str(tmp_path / "backups"))
     add_shipped()
     shelve({"mill.md": "The mill was built in 1822."})
+    assert ask("When was the mill built?").citations.exists()  # a row that is loaded before the one it points to
     ask("I live in Bern.")
     Provider.objects.create(name="Far", url="http://127.0.0.1:9", sealed_key=seal("sk-hush"))
     run("backup", tmp_path / "saved")

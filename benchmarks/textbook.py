@@ -1,0 +1,51 @@
+"""The tutor on a real textbook: a sample of its questions to read, its marking, and the book's own questions."""
+
+import json
+import re
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from benchmarks.driving import Figures, User, inside
+from tests.servers import Instance, wait_for
+
+SAMPLE_FILE = "quiz-sample.txt"
+
+
+def measure(options: Namespace) -> Figures:
+    lines = (options.textbook / "questions.jsonl").read_text().splitlines()
+    asked = [one for one in map(json.loads, lines) if one["type"] == "multiple_choice" and "____" in one["question"]]
+    with Instance() as instance:
+        admin = User.admin_of(instance.start())
+        shelf = admin.post("/collections", name="Textbook")["id"]
+        added = [
+            admin.http.post(f"/collections/{shelf}/documents", files={"file": (path.name, path.read_bytes())}).json()
+            for path in sorted((options.textbook / "sections").iterdir())
+        ]
+        for document in added:
+            wait_for(partial(_is_read, admin, document["id"]), document["name"], 1800)
+        sample = instance.folder.with_name(SAMPLE_FILE)
+        sample.write_text(inside(instance, "quizzing", "print_sample(50)"))
+        yield "50 quiz questions, to be read", str(sample)
+        yield "Marking agrees", inside(instance, "quizzing", "print_marking()").strip()
+        for label, shelves in [("The book's questions, with the library", [shelf]), ("… without it", [])]:
+            with ThreadPoolExecutor(4) as pool:
+                right = sum(pool.map(partial(_answers_rightly, admin, shelves), asked))
+            yield label, f"{right} of {len(asked)}"
+
+
+def _is_read(user: User, document: int) -> bool:
+    return user.http.get(f"/documents/{document}").json()["status"] == "ready"
+
+
+def _answers_rightly(user: User, shelves: list[int], question: dict[str, Any]) -> bool:
+    """Right if the key is the first option that the reply names."""
+    text = f"{question['question']} Which is it: {'; '.join(question['options'])}? Answer in a few words."
+    reply = user.ask(text, user.chat(temporary=True, collections=shelves)).reply["content"]
+    named = [
+        (found.start(), -len(option), option)
+        for option in question["options"]
+        if (found := re.search(rf"\b{re.escape(option.rstrip('.'))}\b", reply, re.IGNORECASE))
+    ]
+    return bool(named) and min(named)[2] == question["answer_text"]

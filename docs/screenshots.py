@@ -1,0 +1,51 @@
+"""Takes the screenshots in these docs, on a new installation with the built-in model and the sample collection."""
+
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from tests.conftest import PASSWORD
+from tests.servers import Instance
+
+FOLDER = Path(__file__).with_name("screenshots")
+
+
+def say(page: Page, text: str) -> None:
+    page.goto("/")
+    page.get_by_role("textbox", name="Message").fill(text)
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".from-assistant:not([aria-busy])")
+
+
+def shoot(page: Page, name: str) -> None:
+    page.wait_for_timeout(1500)
+    page.screenshot(path=FOLDER / f"{name}.png")
+
+
+def main() -> None:
+    with Instance() as instance, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"])
+        page = browser.new_page(base_url=instance.start().url, viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(120_000)
+        page.goto(instance.link)
+        for field, value in [("username", "student"), ("password", PASSWORD), ("again", PASSWORD)]:
+            page.fill(f"[name={field}]", value)
+        page.keyboard.press("Enter")
+        page.wait_for_selector("#composer")
+        page.goto("/library/")
+        page.get_by_role("button", name="sample").click()
+        say(page, "I live in Leeds and I study biology. I'm allergic to peanuts.")
+        page.get_by_text("Remembered").first.wait_for()
+        say(page, "What is interleaving?")
+        page.locator(".from-assistant [hx-get*='/citations/']").first.click()
+        shoot(page, "chat")
+        page.goto("/memories/")
+        shoot(page, "memories")
+        page.set_viewport_size({"width": 390, "height": 720})
+        page.goto("/study/")
+        page.get_by_role("button", name="Quiz").first.click()
+        shoot(page, "quiz")
+
+
+main()
