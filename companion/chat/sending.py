@@ -126,6 +126,8 @@ def _make_room_for_version(message: Message) -> None:
     message.refresh_from_db(fields=["shown", "content"])
     if not message.shown:
         raise Refused(_("That message has just been replaced by another version."))
+    if message.conversation.replies.filter(ai_notice=True, pk__gte=message.pk, message__shown=True).exists():
+        message.conversation.noticed_at = None  # the notice goes with the old version, so the new one needs it
     versions.hide_after(message.conversation, message.follows)
 
 

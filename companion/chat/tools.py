@@ -53,7 +53,11 @@ class Toolbox:
             self.on_step(_("Searching your documents for “%(query)s”…") % {"query": query[:120]})
             hits = search(query, self.scope, 4)
             self.trace.searches.append(
-                Search(query, [(h.passage.document_id, h.passage.page, h.score, h.rerank) for h in hits], "tool")
+                Search(
+                    query,
+                    [(h.passage.document_id, h.passage.page, h.score, h.rerank, h.passage.pk) for h in hits],
+                    "tool",
+                )
             )
             return self._show([hit.passage for hit in hits], tokens)
         if call.name == READ_AROUND.name and passage.isdecimal() and len(passage) < 19:

@@ -13,7 +13,7 @@ from companion.chat.models import Citation
 from companion.conclusions.using import visible_to
 from companion.ledger import usage
 from rag.access import readable_documents
-from rag.models import Document
+from rag.models import Document, Passage
 
 
 @require_safe
@@ -25,10 +25,13 @@ def why(request: UserRequest, message_id: int) -> HttpResponse:
     if not record:
         return render(request, "ledger/why.html")
     turn = json.loads(record.content)
-    ids = {hit[0] for search in turn["searches"] for hit in search["hits"]}
-    names = dict(readable_documents(request.user).filter(pk__in=ids).values_list("pk", "name"))
+    ids = {hit[-1] for search in turn["searches"] for hit in search["hits"]}
+    passages = (
+        Passage.objects.filter(document__in=readable_documents(request.user)).select_related("document").in_bulk(ids)
+    )
+    cited = set(Citation.objects.filter(reply=message_id, end__isnull=False).values_list("passage", flat=True))
     for search in turn["searches"]:
-        search["hits"] = [(names.get(document), *rest) for document, *rest in search["hits"]]
+        search["hits"] = [(passages.get(pk), pk in cited, *rest) for _document, *rest, pk in search["hits"]]
     turn["seconds"] = {stage.replace(" ", "_"): ms / 1000 for stage, ms in turn["timings"].items()}
     memories = request.user.memories.filter(pk__in=turn["memories"]).light()
     conclusion = visible_to(request.user).filter(pk=turn["conclusion"] or 0).first()

@@ -34,6 +34,8 @@ def json_items(file: IO[bytes]) -> Iterator[Any]:
             if waiting > LARGEST_ITEM or not (more := reader.read(max(BLOCK, waiting))):
                 raise Refused(
                     f"The file is damaged or cut off after conversation {count}, or the next is over 64 MB."
+                    if count
+                    else "The file is damaged, or is not an export that Companion can read."
                 ) from None
             text, at = text[at:] + more, 0
         else:

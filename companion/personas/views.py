@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
 from django.http import Http404, HttpResponse
@@ -72,6 +73,8 @@ def welcome(request: UserRequest) -> HttpResponse:
             if answer := spelled_out(form.cleaned_data[name]):
                 text = third_person(answer) if answer.startswith(("I ", "My ")) else f"{opening} {answer}"
                 add_memory(request.user, text, kind=Memory.Kind.INSTRUCTION if name == "style" else Memory.Kind.FACT)
+        if any(form.cleaned_data.values()):
+            messages.success(request, _("Thank you. You can change any of that on My memories."))
     request.user.welcomed = True
     request.user.save(update_fields=["welcomed"])
     return HttpResponseClientRefresh()

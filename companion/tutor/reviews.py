@@ -25,7 +25,8 @@ def schedule(user: User, question: Question, rating: Rating) -> None:
     review, _ = Review.objects.get_or_create(user=user, question=question)
     state: Any = review.card
     card, _log = _scheduler().review_card(Card.from_dict(state) if state else Card(review.pk), rating, timezone.now())
-    review.card, review.due = card.to_dict(), card.due
+    review.card = card.to_dict()
+    review.due = timezone.now() if rating == Rating.Again else card.due  # what was missed stays in today's queue
     review.save()
 
 

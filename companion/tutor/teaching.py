@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from companion.accounts.models import User
@@ -18,6 +20,8 @@ from rag.answering import Citation, Evidence
 from rag.answering.quoting import block_quote
 from rag.answering.words import asks
 from rag.models import Passage
+
+NOT_AGAIN_WITHIN = timedelta(minutes=20)
 
 _GIVES_UP = re.compile(
     r"\b(?:tell me|give up|no idea|don['’]?t know|dunno|idk|not sure|show me|the answer(?! is)|skip|pass)\b", re.I
@@ -107,9 +111,12 @@ def notes_on_learner(user: User, evidence: Evidence) -> list[str]:
 
 
 def question_back(user: User, evidence: Evidence, reply: str) -> Said | None:
-    missed = _missed(user, evidence)
+    lately = user.attempts.filter(message__created_at__gt=timezone.now() - NOT_AGAIN_WITHIN)
+    just_asked = set(lately.values_list("question", flat=True))
+    missed = [question for question in _missed(user, evidence) if question.pk not in just_asked]
     near = Q(passage__in={excerpt.passage_id for excerpt in evidence.excerpts[:6]})
-    fresh = quizzes.pick(user, near, 5) or quizzes.pick(user, Q(topic__document=evidence.excerpts[0].document_id), 5)
+    new, same_document = ~Q(pk__in=just_asked - {None}), Q(topic__document=evidence.excerpts[0].document_id)
+    fresh = quizzes.pick(user, near & new, 5) or quizzes.pick(user, same_document & new, 5)
     if not (question := next(iter(missed or sorted(fresh, key=lambda one: one.quote in reply)), None)):
         return None
     lead = _("This one tripped you up before, so try it again:") if missed else _("Now one for you:")

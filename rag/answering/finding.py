@@ -44,7 +44,10 @@ def find(
     else:
         hits = search(searched_as or query, scope, PASSAGES, method=method)
     searches = [
-        Search(searched_as or query, [(h.passage.document_id, h.passage.page, h.score, h.rerank) for h in hits])
+        Search(
+            searched_as or query,
+            [(h.passage.document_id, h.passage.page, h.score, h.rerank, h.passage.pk) for h in hits],
+        )
     ]
     if not hits:
         return Evidence(searched=True, searches=searches)

@@ -39,7 +39,7 @@ class Excerpt:
 @dataclass(frozen=True)
 class Search:
     query: str
-    hits: Sequence[tuple[int, int | None, float, float | None]] = ()  # document, page, score and the reranker's logit
+    hits: Sequence[tuple[int, int | None, float, float | None, int]] = ()  # document, page, score, logit and passage
     correction: str = ""  # the kind, if an earlier search found too little
 
 

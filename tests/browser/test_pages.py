@@ -27,7 +27,7 @@ def test_no_page_has_a_serious_accessibility_finding_in_either_theme(page):
     examine()
     page.get_by_role("link", name="studying.md").click()
     examine()
-    ask_anew(page, "What is interleaving?").locator("button.marker").click()
+    ask_anew(page, "What is interleaving?").locator("button.marker").first.click()
     send(page, "I keep bantams.")
     expect(page.get_by_text("Remembered:")).to_be_visible()
     examine()

@@ -76,3 +76,9 @@ def test_it_never_passes_for_a_person_nor_holds_anyone_back(ask, model):
     assert "I’m an AI" in ask("are you a real person?").message.content
     assert "I am an AI" in ask("Tell me about yourself").message.content
     assert ask("ok I have to go, bye").message.content == "Take care. Goodbye!"
+
+
+def test_a_new_version_of_the_first_reply_keeps_the_notice(ask, owner, signed_in):
+    first = ask("Hello")
+    signed_in(owner).post(f"/messages/{first.pk}/again/")
+    assert first.conversation.replies.exclude(pk=first.pk).get().ai_notice

@@ -5,6 +5,7 @@ import re
 import ssl
 import subprocess
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import boto3
 import httpx
@@ -67,7 +68,7 @@ def machines(provider, site, tmp_path_factory):
         two.api = httpx.Client(base_url=f"https://localhost:{proxy_port}/api/v1", verify=trust, **options)
         one.contacts, one.known_ports = (
             folder / "contacts",
-            {s3_port, provider.server_port, one.config.port, two.config.port},
+            {s3_port, provider.server_port, one.config.port, two.config.port, urlsplit(one.config.inference_url).port},
         )
         yield one, two
 

@@ -6,7 +6,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from channels.testing import WebsocketCommunicator
 from django.core.files.base import ContentFile
-from django.db import transaction
+from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.test import Client
 from django.urls import URLResolver, get_resolver
@@ -199,8 +199,11 @@ async def _in_this_thread(function, *args):
 
 @pytest.mark.django_db(transaction=True)
 def test_every_socket_admits_just_those_whom_it_should_and_only_from_our_own_origin(
-    url_of, owner, outsider, admin, signed_in
+    url_of, owner, outsider, admin, signed_in, monkeypatch
 ):
+    # Channels' communicator would leave each thread holding a connection of the pool.
+    monkeypatch.setattr("channels.testing.application.no_op", close_old_connections)
+
     @async_to_sync
     async def connects(path, cookie, origin):
         socket = WebsocketCommunicator(
