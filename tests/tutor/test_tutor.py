@@ -128,7 +128,7 @@ def test_reviews_fall_due_by_the_learners_own_day_and_export_to_anki(put, owner,
     for key, response in (("delta", "delta"), ("meander", "no")):
         signed_in(owner).post(put(key)[0], {"response": response})
     known, missed = Review.objects.order_by("pk")
-    assert timezone.now() < missed.due < known.due
+    assert missed.due <= timezone.now() < known.due
     assert signed_in(owner).get("/study/anki/").text.count("<div>") == 2
     monkeypatch.setattr(timezone, "now", lambda: datetime(2030, 1, 1, 12, tzinfo=UTC))
     Review.objects.update(due=timezone.now() + timedelta(hours=5))
