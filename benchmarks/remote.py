@@ -88,7 +88,7 @@ def _added_time(admin: User, model: MockProvider) -> Figures:
     yield "Model calls for each of those turns", f"{len(model.requests) / TURNS:g}"
 
 
-async def _crowd(instance: Instance, browsers: list[list]) -> Figures:
+async def _crowd(instance: Instance, browsers: list[list]) -> list[tuple[str, str]]:
     def socket(cookie: str, chat: int) -> websockets.connect:
         address = f"{instance.url.replace('http', 'ws')}/ws/chats/{chat}/"
         return websockets.connect(
@@ -120,7 +120,7 @@ async def _crowd(instance: Instance, browsers: list[list]) -> Figures:
         *(chat(page, *one) for page, one in zip(pages, browsers, strict=True)), return_exceptions=True
     )
     firsts = [one for one in ended if isinstance(one, float) and one]
-    yield (
+    busy = (
         f"{CROWD} chats at once over WebSockets",
         f"first word in {median(firsts):.2f} s (median); {CROWD - len(firsts)} fail",
     )
@@ -130,8 +130,9 @@ async def _crowd(instance: Instance, browsers: list[list]) -> Figures:
     pages += [await socket(*browsers[n % CROWD]) for n in range(IDLE_SOCKETS - CROWD)]
     await asyncio.sleep(45)
     each = (memory_mib(instance) - before) * 1024 / (IDLE_SOCKETS - CROWD)
-    yield (
+    idle = (
         f"{IDLE_SOCKETS:,} sockets idle for 45 s",
         f"{each:.0f} KiB each; {sum(page.close_code is not None for page in pages)} dropped",
     )
     await asyncio.gather(*(page.close() for page in pages))
+    return [busy, idle]
