@@ -46,6 +46,7 @@ def read_questions(path: Path) -> list[Question]:
     if data.strip() and is_binary(data[:4096]):
         raise Refused(f"{path} is not text. Save it as CSV or JSON Lines.")
     text = re.sub(r"\r+\n?", "\n", clean_text(decode(data))).rstrip("\x1a")
+    text = re.sub(r"\A\s*```\w*(\n.*)\n```\s*\Z", r"\1", text, flags=re.DOTALL)  # as pasted from a chat
     records = list(_json_records(text) if re.match(r"\s*(\[\s*)?\{", text) else _csv_records(text))
     questions = [_question(*record) for record in records]
     if not questions:

@@ -57,3 +57,8 @@ def test_any_file_gives_questions_or_a_refusal(tmp_path, content):
         assert all(question.text for question in read_questions(path))
     except Refused as refusal:
         assert str(refusal)
+
+
+def test_a_question_file_may_stand_in_a_code_fence(tmp_path):
+    (path := tmp_path / "questions.csv").write_text("```csv\nquestion,answer\nWhen?,1822\n```\n")
+    assert len(read_questions(path)) == 1
