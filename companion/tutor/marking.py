@@ -20,6 +20,7 @@ _CHATTER = set(
 def names_the_key(response: str, question: Question, others: Sequence[Question] = ()) -> bool:
     if numbers(question.key) and question.sort != Question.Sort.TERM:
         return numbers(response) == numbers(question.key)
+    response = re.sub(r"(?i)\bnon[- ]", "non", response)
     clue = _stems(question.clue)
     given = _stems(response)
     if (NEGATION.search(response) and not NEGATION.search(question.key)) or not given:
@@ -29,13 +30,19 @@ def names_the_key(response: str, question: Question, others: Sequence[Question] 
     fit = max(_fit(own, key) for key in keys)
     rivals = [rival for other in others if (rival := _stems(other.key)) not in keys]
     if any(
-        _fit(own, rival) > fit or (set(rival) <= set(own) and not any(set(rival) <= set(key) for key in keys))
+        _fit(own, rival) > max(fit, CLOSE_SPELLING)
+        or (set(rival) <= set(own) and not any(set(rival) <= set(key) for key in keys))
         for rival in rivals
     ):
         return False
+    in_the_book = {word for other in others for word in _stems(other.quote)}
+    if fit < 1 and any(word in in_the_book and not any(word in key for key in keys) for word in own):
+        return False  # a word that the book uses is no misspelling
     if fit >= CLOSE_SPELLING:
         return len(own) <= len(max(keys, key=len)) + 2 and not re.search(r"\bor\b", response.replace(question.key, ""))
     # The telling part of a longer name will do, where no other term shares it.
+    if len(own) == len(keys[0]) - 1 > 1 and max(_fit(own, keys[0][:-1]), _fit(own, keys[0][1:])) >= CLOSE_SPELLING:
+        return not any(set(own) <= set(rival) for rival in rivals)
     return (
         len(own) == 1
         and _fit(own, keys[0][:1]) > 0.9
@@ -64,7 +71,7 @@ def explains_the_key(response: str, question: Question, others: Sequence[Questio
 
 
 def _stems(text: str) -> list[str]:
-    return [stem(without_accents(word), "english") for word in words(text) if word not in _CHATTER]
+    return [stem(without_accents(word).replace("ph", "f"), "english") for word in words(text) if word not in _CHATTER]
 
 
 def _fit(given: list[str], key: list[str]) -> float:
@@ -72,7 +79,7 @@ def _fit(given: list[str], key: list[str]) -> float:
     if not (given and key):
         return 0
     by_word = min(max(_likeness(word, other) for other in given) for word in key)
-    return max(by_word, 1.0 if "".join(given) == "".join(key) else 0)
+    return max(by_word, 1.0 if stem("".join(given), "english") == stem("".join(key), "english") else 0)
 
 
 def _likeness(word: str, other: str) -> float:
@@ -88,6 +95,8 @@ def _likeness(word: str, other: str) -> float:
         {word[: len(a)], other[: len(b)]} == {a, b} or {word[: len(b)], other[: len(a)]} == {a, b}
         for a, b in _OPPOSITES
     )
+    sounds = [one.replace("k", "c") for one in (word, other)]  # a slip seldom changes the first one
+    opposed = opposed or sounds[0][0] != sounds[1][0] or word.startswith("non") != other.startswith("non")
     return 0 if opposed else max(ratio, 0.9 * swapped)
 
 

@@ -162,3 +162,20 @@ def test_study_mode_hints_before_it_answers(book, ask, model):
     assert "thalweg" not in hint.message.content and "deepest points" in hint.message.content and not model.requests
     marked = ask("is it the talweg?", hint.conversation)
     assert marked.message.content.startswith("Yes") and marked.citations.get().quote == book["thalweg"].quote
+
+
+@pytest.mark.parametrize(
+    ("key", "response", "right"),
+    [
+        ("exergonic reactions", "exergonic", True),
+        ("fluid mosaic model", "fluid mosaic", True),
+        ("crossing over", "crossover", True),
+        ("noncompetitive inhibition", "non-competitive inhibition", True),
+        ("noncompetitive inhibition", "competitive inhibition", False),
+        ("phenotype", "genotype", False),
+        ("nucleolus", "nucleus", False),
+    ],
+)
+def test_part_of_a_name_will_do_but_a_term_that_looks_like_it_will_not(key, response, right):
+    other = Question(key="chromatin", quote="Chromatin fills the nucleus.")
+    assert names_the_key(response, Question(key=key, clue="It is _____.", sort="term"), [other]) == right
