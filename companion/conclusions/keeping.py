@@ -48,9 +48,9 @@ def conclude(conclusion: Conclusion, lease: Lease) -> None:
         index = {"vector": model.embed([question], "query", background=True)[0], "embedder": model.name}
     cited = list(Citation.objects.filter(reply=answer.pk, end__isnull=False).order_by("pk"))
     parts = [part for part in segments(answer.content) if any(part.start < (one.end or 0) <= part.end for one in cited)]
-    said = [answer.content[part.start : part.end] for part in parts]
+    said = [answer.content[part.start : part.end].lstrip("> ") for part in parts]
     quotes = {one.quote for one in cited}  # these are kept as the key facts
-    text = " ".join(one.lstrip("> ") for one in [one for one in said if one.lstrip("> ") not in quotes] or said)
+    text = " ".join([one for one in said if one not in quotes] or said)
     with lease.finishing(question=question, text=text, terms=terms(question), **index):
         there = set(Passage.objects.filter(pk__in=[one.passage_id for one in cited]).values_list("pk", flat=True))
         if any(one.passage_id not in there for one in cited):

@@ -35,8 +35,8 @@ def names_the_key(response: str, question: Question, others: Sequence[Question] 
         for rival in rivals
     ):
         return False
-    in_the_book = {word for other in others for word in _stems(other.quote)}
-    if fit < 1 and any(word in in_the_book and not any(word in key for key in keys) for word in own):
+    strays = set(own).difference(*keys)
+    if fit < 1 and strays and any(strays.intersection(_stems(other.quote)) for other in others):
         return False  # a word that the book uses is no misspelling
     if fit >= CLOSE_SPELLING:
         return len(own) <= len(max(keys, key=len)) + 2 and not re.search(r"\bor\b", response.replace(question.key, ""))
