@@ -14,6 +14,8 @@ def parrot(path, body):
     if not (body and body.get("stream")):
         return {"choices": [{"message": {"content": "{}"}}], "data": [{"id": "parrot"}]}
     last = body["messages"][-1]["content"]
+    if "Count on and on" in last:
+        return openai_stream(" ".join([COUNTING] * 20) + " done", pause=0.04)
     if "Count" in last:
         return openai_stream(COUNTING.replace(" ", "\n\n" if "slowly" in last else " "), pause=0.04)
     given = re.search(r"<documents>\n.*\n(.*)", last) or re.search(r"<notes>\n- (.*)", last)

@@ -81,7 +81,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target.id === "dialog") document.querySelector("#dialog dialog")?.showModal();
-  if (detail.target === panel && !panel.contains(document.activeElement)) {
+  // Somebody who began to type while the panel was loading keeps their place.
+  if (detail.target === panel && !panel.contains(document.activeElement) && !document.activeElement.matches("textarea")) {
     panelOpener ??= document.activeElement;
     panel.focus({ preventScroll: true });
   }

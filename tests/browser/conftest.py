@@ -35,8 +35,9 @@ def page(browser, site):
 
 
 def send(page, text):
-    page.get_by_role("textbox", name="Message").fill(text)
-    page.keyboard.press("Enter")
+    box = page.get_by_role("textbox", name="Message")
+    box.fill(text)
+    box.press("Enter")
 
 
 def ask_anew(page, text):

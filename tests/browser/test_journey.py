@@ -22,8 +22,16 @@ def test_the_main_job(page, site):
     reply = ask_anew(page, "When does the ferry leave?")
     reply.locator("button.marker").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("leaves at noon.guide.pdf, page 2")
-    reply.locator("button.marker").click()
+    held = []
+    page.route("**/citations/**", lambda route: held.append(route), times=1)
+    with page.expect_request("**/citations/**"):
+        reply.locator("button.marker").click()
+    page.get_by_role("textbox", name="Message").fill("By the")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
     expect(page.locator("#panel img")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Message")).to_be_focused()
     expect(page.locator("#panel rect").first).to_be_visible()
     expect(page.locator("#viewer-number")).to_have_value("2")
 

@@ -21,7 +21,7 @@ def test_a_reload_shows_the_text_so_far_and_the_end_is_exact(page, text):
 
 def test_stop_works_from_another_tab_ends_the_call_and_keeps_the_text(page, text, provider):
     provider.hung_up.clear()
-    send(page, "Count")
+    send(page, "Count on and on")
     expect(text).to_contain_text("n3 ")
     other = page.context.new_page()
     other.goto(page.url)
@@ -29,7 +29,7 @@ def test_stop_works_from_another_tab_ends_the_call_and_keeps_the_text(page, text
     expect(page.get_by_text("Stopped")).to_be_visible()
     assert provider.hung_up.wait(20)
     expect(text).to_contain_text("n3 ")
-    expect(text).not_to_contain_text("n149")
+    expect(text).not_to_contain_text("done")
 
 
 def test_after_a_dropped_socket_the_screen_equals_the_database(page, text):

@@ -179,3 +179,9 @@ def test_study_mode_hints_before_it_answers(book, ask, model):
 def test_part_of_a_name_will_do_but_a_term_that_looks_like_it_will_not(key, response, right):
     other = Question(key="chromatin", quote="Chromatin fills the nucleus.")
     assert names_the_key(response, Question(key=key, clue="It is _____.", sort="term"), [other]) == right
+
+
+def test_the_study_page_opens_on_a_collection_that_has_questions(owner, signed_in, shelve):
+    shelve({"notice.md": "Welcome aboard."}, "Announcements")
+    shelve({"rivers.md": BOOK}, "Geography")
+    assert "Mouths" in signed_in(owner).get("/study/").text

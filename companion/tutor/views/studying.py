@@ -2,7 +2,7 @@
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from common.access import UserRequest
 from common.forms import number_in
+from companion.accounts.models import User
 from companion.chat.conversations import attachment_ids, conversation_of
 from companion.chat.models import Citation
 from companion.tutor import progress, quizzes, reviews
@@ -25,10 +26,8 @@ PREPARING_SECONDS = 2  # for a document that the worker has not reached yet
 @login_required
 def study(request: UserRequest) -> HttpResponse:
     user, collections = request.user, list(readable_collections(request.user))
-    chosen = next(
-        (one for one in collections if one.pk == number_in(request.GET, "collection")),
-        collections[0] if collections else None,
-    )
+    wanted = number_in(request.GET, "collection") or _first_with_questions(user)
+    chosen = next((one for one in collections if one.pk == wanted), collections[0] if collections else None)
     page = Paginator(readable_documents(user).filter(collection=chosen or 0).order_by("name"), 20).get_page(
         request.GET.get("page")
     )
@@ -44,6 +43,15 @@ def study(request: UserRequest) -> HttpResponse:
     ]
     context = {"collections": collections, "chosen": chosen, "page": page, "topics": listed}
     return render(request, "tutor/study.html", context | _what_next(request, known))
+
+
+def _first_with_questions(user: User) -> int | None:
+    questions = Question.objects.filter(topic__document__collection=OuterRef("pk")).exclude(sort=Question.Sort.HINT)
+    worth_opening = readable_collections(user).filter(Exists(questions)).values_list("pk", flat=True)
+    if found := worth_opening.first():
+        return found
+    prepare(readable_documents(user), PREPARING_SECONDS)
+    return worth_opening.first()
 
 
 @require_safe
