@@ -31,8 +31,8 @@ logger = logging.getLogger(__name__)
 GAME_LASTS = 40  # messages for which make-believe is taken to go on, unless the user ends it
 
 
-def request_distillation(user: Any, conversation_id: int, *, whole: bool = False) -> None:
-    """`whole` takes in imported messages too."""
+def request_distillation(user: Any, conversation_id: int, *, whole: bool = False, at_once: bool = True) -> None:
+    """`whole` takes in imported messages too. Unless `at_once`, it waits some seconds for the next sweep."""
     (job_id,) = one_row(
         "INSERT INTO memory_distillation AS job (user_id, conversation_id, whole, status, error, attempts) VALUES (%s, %s, %s, 'queued', '', 0) "
         "ON CONFLICT (conversation_id) DO UPDATE SET whole = job.whole OR excluded.whole, status = 'queued', error = '', attempts = 0, "
@@ -41,7 +41,8 @@ def request_distillation(user: Any, conversation_id: int, *, whole: bool = False
         conversation_id,
         whole,
     )
-    enqueue(Distillation(pk=job_id))
+    if at_once:
+        enqueue(Distillation(pk=job_id))
 
 
 def is_distilled(conversation_id: int) -> bool:

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 SHORTEST_PAUSE = 0.06
 PAUSE_PER_DRAFT = 0.008  # in a crowd each reply is sent less often, and the total stays level
 SAVE_SECONDS = 0.5
+CROWD = 16
+CROWD_LINGERS_SECONDS = 3
 
 SAVE = """
     UPDATE chat_reply SET draft = new.draft, step = new.step
@@ -53,6 +55,12 @@ class Draft:
 _drafts: set[Draft] = set()
 _lock = threading.Lock()
 _running = threading.Event()
+_crowded_until = 0.0
+
+
+def is_crowded() -> bool:
+    """Whether so many replies are under way that background work would slow them."""
+    return time.monotonic() < _crowded_until
 
 
 @contextmanager
@@ -74,6 +82,7 @@ def drafting(reply: Reply) -> Iterator[Draft]:
 
 
 def _keep_up() -> None:
+    global _crowded_until
     saved_at = 0.0
     while True:
         time.sleep(max(SHORTEST_PAUSE, PAUSE_PER_DRAFT * len(_drafts)))
@@ -81,6 +90,8 @@ def _keep_up() -> None:
             if not (drafts := list(_drafts)):
                 _running.clear()
                 return
+        if len(drafts) > CROWD:
+            _crowded_until = time.monotonic() + CROWD_LINGERS_SECONDS
         for draft in drafts:
             draft.publish()
         if time.monotonic() - saved_at >= SAVE_SECONDS:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from common.leases import Lease, LeaseLost
 from common.text import clean_text
 from companion.chat.conversations import lock
+from companion.chat.drafts import is_crowded
 from companion.chat.models import Citation, Message, Reply
 from companion.conclusions.keeping import request_conclusion
 from companion.conclusions.models import Conclusion
@@ -96,7 +97,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
     elif not conversation.temporary:
         if message.content:
             transcript.record(conversation.user, conversation.pk, [message.said()])
-        request_distillation(conversation.user, conversation.pk)
+        request_distillation(conversation.user, conversation.pk, at_once=not is_crowded())
         if outcome.worth_keeping and outcome.citations and outcome.ending == Reply.Ending.COMPLETE:
             request_conclusion(message)
     trace.memory_ids = [memory.pk for memory in outcome.memories]

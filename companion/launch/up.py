@@ -8,6 +8,8 @@ import gc
 import os
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -22,6 +24,8 @@ from companion.local.process import Process, stop_all
 from companion.local.servers import private_servers
 from companion.local.supervisor import Supervisor, say
 
+FEW_CORES = 4
+OWN_CORE = {"web": 0, "replies": -1}
 EXPLAIN_WAIT_AFTER_SECONDS = 8
 
 
@@ -76,8 +80,16 @@ def _start_site(config: Config, supervisor: Supervisor) -> str:
     gc.set_threshold(20_000, 20, 20)
     gc.enable()
     for name, main in roles.ROLES.items():
-        supervisor.add(Process(config, name, main))
+        supervisor.add(Process(config, name, partial(_run_role, name, main)))
     return link
+
+
+def _run_role(name: str, main: Callable[[], None]) -> None:
+    """Threads that pass Python's lock from core to core waste a third of their time, which a small machine feels."""
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+    if name in OWN_CORE and 2 <= len(cores) <= FEW_CORES:
+        os.sched_setaffinity(0, {cores[OWN_CORE[name]]})
+    main()
 
 
 def _wait_until_ready(config: Config, supervisor: Supervisor) -> None:
