@@ -48,7 +48,7 @@ services:
   postgres:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
-    shm_size: 256mb
+    shm_size: 2gb  # a ceiling, reached only while a very large vector index is built
     # Statements and their details quote what people wrote, so they are kept out of the log.
     command:
       - postgres

@@ -62,14 +62,15 @@ def _grow_to(size: int, space: VectorSpace) -> None:
                 Document(collection=shelf, name="Generated", sha256=str(first), size=0, status="ready")
                 for shelf in shelves
             )
-            with cursor.copy(f"COPY rag_passage ({columns}) FROM STDIN") as copy:
+            with cursor.copy(f"COPY rag_passage ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types("int8 int8 int4 int4 text text text bytea bytea int8".split())
                 for position, vector in enumerate(_vectors(BATCH)):
                     ranks, document = _ranks(WORDS_EACH), documents[position * SHELVES // BATCH]
                     distinct, counts = np.unique(ranks, return_counts=True)
                     (keywords := entries[distinct])["count"] = counts
-                    text = " ".join(WORDS[rank] for rank in ranks)
+                    text = " ".join(WORDS[rank] for rank in ranks.tolist())
                     place = (document.pk, document.collection_id, position, 0)
-                    copy.write_row((*place, text, "", "", keywords.tobytes(), HalfVector(vector).to_text(), space.pk))
+                    copy.write_row((*place, text, "", "", keywords.tobytes(), HalfVector(vector).to_binary(), space.pk))
         for number in segments.full_but_unpacked():
             segments.pack(number)
         if size > EXACT_UP_TO:

@@ -1,49 +1,63 @@
-"""One user with a very long history, among many. This runs inside an installation."""
+"""Makes one user with a very long history, among many. This runs inside an installation."""
 
 import json
-import time
-from statistics import median
 
+import numpy as np
 from django.db import connection
-from django.test import Client
+from pgvector import HalfVector
 
-from benchmarks.seeding import memory_texts
+from benchmarks.seeding import cookie_of, memory_texts
 from companion.accounts.models import User
-from companion.chat.conversations import import_transcript
+from companion.accounts.tokens import issue_token
+from companion.chat.conversations import start_conversation
 from companion.chat.models import Message
-from memory.models import Memory
+from inference.prepare.catalogue import ENCODERS
+from memory.models import Memory, Utterance
 from search.terms import terms
 
 USERS, MEMORIES, CHATS, MESSAGES_EACH = 1000, 50_000, 50, 2000
+DIMENSIONS = 384
+
+_chance = np.random.default_rng(0)
 
 
-def print_pages() -> None:
-    user, *others = User.objects.bulk_create(User(username=f"user{number}") for number in range(USERS))
+def print_veteran() -> None:
+    """Their session cookie, a token, and one of their conversations, as JSON."""
+    user, *others = User.objects.bulk_create(User(username=f"user{number}", welcomed=True) for number in range(USERS))
     texts = memory_texts(MEMORIES)
     owned = [*((user, text) for text in texts), *((other, text) for other in others for text in texts[:20])]
-    Memory.objects.bulk_create((Memory(user=who, text=text, terms=terms(text)) for who, text in owned), 2000)
-    for number in range(CHATS):
-        said = texts[number * 500 :][:MESSAGES_EACH]
-        chat = import_transcript(
-            user, [Message(role=("user", "assistant")[n % 2], content=text) for n, text in enumerate(said)]
-        )
+    Memory.objects.bulk_create((Memory(user=who, text=text, **_indexed(text)) for who, text in owned), 1000)
+    chats = [_add_chat(user, texts[number * 500 :][:MESSAGES_EACH]) for number in range(CHATS)]
     connection.cursor().execute("VACUUM ANALYZE")
-    (client := Client(headers={"Host": "127.0.0.1"})).force_login(user)
-    pages = ["/", f"/chats/{chat.pk}/", "/chats/", "/chats/?q=violins", "/memories/", "/study/", "/personas/"]
-    print(
-        json.dumps(
-            [
-                (f"{page} with {MEMORIES:,} memories and {CHATS * MESSAGES_EACH:,} messages", _open(client, page))
-                for page in pages
-            ]
-        )
+    print(json.dumps([cookie_of(user), issue_token(user, "benchmark"), chats[-1]]))
+
+
+def _add_chat(user: User, texts: list[str]) -> int:
+    chat = start_conversation(user, title=texts[0])
+    messages = Message.objects.bulk_create(
+        Message(conversation=chat, role=("user", "assistant")[n % 2], content=text) for n, text in enumerate(texts)
     )
+    connection.cursor().execute(
+        "UPDATE chat_message SET follows = id - 1 WHERE conversation_id = %s AND id > %s", [chat.pk, messages[0].pk]
+    )
+    Utterance.objects.bulk_create(
+        Utterance(
+            user=user,
+            conversation_id=chat.pk,
+            message_id=one.pk,
+            role=one.role,
+            said_at=one.created_at,
+            text=one.content,
+            open_text=one.content,
+            distilled=True,
+            **_indexed(one.content),
+        )
+        for one in messages
+    )
+    return chat.pk
 
 
-def _open(client: Client, page: str) -> str:
-    times = []
-    for _ in range(5):
-        began = time.monotonic()
-        assert client.get(page).status_code == 200, page
-        times.append(time.monotonic() - began)
-    return f"{median(times) * 1000:.0f} ms"
+def _indexed(text: str) -> dict[str, object]:
+    """Random vectors cost a search as much as real ones."""
+    vector = HalfVector(_chance.standard_normal(DIMENSIONS) / DIMENSIONS**0.5)
+    return {"terms": terms(text), "vector": vector, "embedder": ENCODERS["embedder"]}

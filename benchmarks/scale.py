@@ -1,4 +1,4 @@
-"""Search in a large library, and the pages of a user with a very long history. The contents are generated."""
+"""Search in a large library. The contents are generated."""
 
 import json
 from argparse import Namespace
@@ -12,4 +12,3 @@ def measure(options: Namespace) -> Figures:
         instance.command("migrate")
         for size in sorted(options.passages):
             yield from json.loads(inside(instance, "large_library", f"print_searches({size})"))
-        yield from json.loads(inside(instance, "long_history", "print_pages()"))

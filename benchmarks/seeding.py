@@ -37,8 +37,10 @@ def print_prompt_tokens(turns: int) -> None:
 
 def print_browsers(count: int) -> None:
     """A session cookie and a conversation for each of so many new users, as JSON."""
-    browsers = []
-    for number in range(count):
-        (client := Client()).force_login(user := User.objects.create_user(f"browser{number}"))
-        browsers.append([client.cookies.output(attrs=[], header="", sep=";").strip(), start_conversation(user).pk])
-    print(json.dumps(browsers))
+    users = [User.objects.create_user(f"browser{number}") for number in range(count)]
+    print(json.dumps([[cookie_of(user), start_conversation(user).pk] for user in users]))
+
+
+def cookie_of(user: User) -> str:
+    (client := Client()).force_login(user)
+    return client.cookies.output(attrs=[], header="", sep=";").strip()

@@ -20,7 +20,9 @@ Method = Literal["keyword", "vector", "hybrid", "reranked"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 CANDIDATES = 100
-RERANKED = 10
+RERANKED, RERANKED_FIRST = 10, 3
+RERANKER_WEIGHT = 0.3
+CLEARLY_RELEVANT, HIGHEST_LOGIT = 3.0, 11.0
 LONGEST_QUERY = 2000
 
 
@@ -33,8 +35,13 @@ class Hit:
     rerank: float | None = None  # a logit; None if the reranker did not see the passage
 
 
-def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked") -> list[Hit]:
-    """The best passages first. Without a working embedder or reranker, it does with what is left."""
+def search(
+    query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked", for_one: bool = False
+) -> list[Hit]:
+    """The best passages first. Without a working embedder or reranker, it does with what is left.
+
+    With `for_one`, only the first place matters, and reranking stops once that is decided.
+    """
     query = query.strip()[:LONGEST_QUERY]
     if not query or not (shelves := scope.shelves()):
         return []
@@ -49,7 +56,7 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     best = list(scores)[: max(limit, RERANKED)]
     passages = shelves.passages().select_related("document").in_bulk(best)
     hits = [Hit(passages[pk], scores[pk], by_keyword.get(pk, 0), by_vector.get(pk)) for pk in best if pk in passages]
-    return (reranked(query, hits) if method == "reranked" else hits)[:limit]
+    return (reranked(query, hits, for_one=for_one) if method == "reranked" else hits)[:limit]
 
 
 def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list[int]) -> dict[int, float]:
@@ -65,19 +72,31 @@ def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list
     return nearest(vector, space, shelves, CANDIDATES, exact=len(keywords.ids) <= EXACT_UP_TO, also=also)
 
 
-def reranked(query: str, hits: list[Hit]) -> list[Hit]:
+def reranked(query: str, hits: list[Hit], *, for_one: bool = False) -> list[Hit]:
     # A short question may not betray its language, but the passages that match it do.
     if not hits or not reranker_knows(query) or not any(reranker_knows(hit.passage.text) for hit in hits[:3]):
         return hits
     release_connection()
+    texts = [hit.passage.indexed_text for hit in hits[:RERANKED]]
     try:
-        logits = reranker().score(query, [hit.passage.indexed_text for hit in hits[:RERANKED]])
+        logits = reranker().score(query, texts[:RERANKED_FIRST] if for_one else texts)
+        if len(logits) < len(texts) and not _is_decided(hits, logits):
+            logits = [*logits, *reranker().score(query, texts[len(logits) :])]
     except ModelError as error:
         logger.warning("Searching without the reranker: %s", error)
         return hits
     worst = min(logits)
     top = [
-        replace(hit, rerank=logit, score=hit.score + 0.3 * (logit - worst))
+        replace(hit, rerank=logit, score=hit.score + RERANKER_WEIGHT * (logit - worst))
         for hit, logit in zip(hits, logits, strict=False)
     ]
-    return sorted(top, key=lambda hit: -hit.score) + hits[RERANKED:]
+    return sorted(top, key=lambda hit: -hit.score) + hits[len(top) :]
+
+
+def _is_decided(hits: list[Hit], logits: list[float]) -> bool:
+    """Whether one of the first hits answers well, and no later one could overtake it."""
+    unbeatable = hits[len(logits)].score + RERANKER_WEIGHT * HIGHEST_LOGIT
+    return any(
+        logit > CLEARLY_RELEVANT and hit.score + RERANKER_WEIGHT * logit >= unbeatable
+        for hit, logit in zip(hits, logits, strict=False)
+    )

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from rag.access import Shelves
-from rag.models import VectorSpace
+from rag.models import Passage, VectorSpace
 
 EXACT_UP_TO = 20_000
 MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit
+LINK_BYTES, MOST_BUILD_MIB = 800, 1900
 
 _ON_SHELVES = "(collection_id = ANY(%(collections)s::bigint[]) OR document_id = ANY(%(attachments)s::bigint[]))"
 
@@ -57,7 +58,9 @@ def build_index(space: VectorSpace) -> None:
         if any(cursor.fetchone()) or space.dimensions > MOST_INDEXED_DIMENSIONS:
             return
         cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # left by a build that was cut off
-        cursor.execute("SET maintenance_work_mem = '1GB'")
+        # A graph that outgrows this memory is finished on disk, many times more slowly.
+        needed = Passage.objects.filter(space=space).count() * (2 * space.dimensions + LINK_BYTES)
+        cursor.execute(f"SET maintenance_work_mem = '{min(64 + needed // 2**20, MOST_BUILD_MIB):d}MB'")
         try:
             cursor.execute(
                 f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {name} ON rag_passage "

@@ -52,13 +52,7 @@ class Toolbox:
         if call.name == SEARCH_LIBRARY.name and query:
             self.on_step(_("Searching your documents for “%(query)s”…") % {"query": query[:120]})
             hits = search(query, self.scope, 4)
-            self.trace.searches.append(
-                Search(
-                    query,
-                    [(h.passage.document_id, h.passage.page, h.score, h.rerank, h.passage.pk) for h in hits],
-                    "tool",
-                )
-            )
+            self.trace.searches.append(Search.of(query, hits, "tool"))
             return self._show([hit.passage for hit in hits], tokens)
         if call.name == READ_AROUND.name and passage.isdecimal() and len(passage) < 19:
             self.on_step(_("Reading around a passage…"))

@@ -9,7 +9,6 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path

@@ -37,45 +37,40 @@ def find(
     Whatever it is `searched_as`, passages are judged against the question itself.
     """
     query = f"{question} {context}".strip()
+    purpose: Purpose = "explanation" if intent.wants_explanation(question) else "fact"
+    for_reader = not context and intent.asks_for_a_fact(question)
     if searched_as and method == "reranked":
-        hits = reranked(query, [replace(hit, score=0) for hit in search(searched_as, scope, method="hybrid")])[
-            :PASSAGES
-        ]
+        found_so = search(searched_as, scope, method="hybrid")
+        hits = reranked(query, [replace(hit, score=0) for hit in found_so])[:PASSAGES]
     else:
-        hits = search(searched_as or query, scope, PASSAGES, method=method)
-    searches = [
-        Search(
-            searched_as or query,
-            [(h.passage.document_id, h.passage.page, h.score, h.rerank, h.passage.pk) for h in hits],
-        )
-    ]
+        hits = search(searched_as or query, scope, PASSAGES, method=method, for_one=for_reader and purpose == "fact")
+    searches = [Search.of(searched_as or query, hits)]
     if not hits:
         return Evidence(searched=True, searches=searches)
-    purpose: Purpose = "explanation" if intent.wants_explanation(question) else "fact"
     best = max((hit.rerank for hit in hits if hit.rerank is not None), default=None)
     coverage = Coverage(query, scope.shelves(), loosely=best is None)
     covered = max(coverage.of(hit.passage.indexed_text) for hit in hits[:READ_CLOSELY])
     if best is not None:
         hits = [hit for hit in hits if hit.rerank is None or hit.rerank > best - FAR_BEHIND]
-    excerpts = _best_first(query, hits, coverage, purpose, by_model=best is not None and best > POSSIBLY_RELEVANT)
+    promising = best is not None and best > POSSIBLY_RELEVANT
+    read = _read(question, hits[:READ_CLOSELY]) if promising and for_reader else None
+    sure = read is not None and read[0].score > SURE and purpose == "fact"
+    excerpts = _best_first(query, hits, coverage, purpose, by_model=promising and not sure)
 
     if best is None:
         in_a_sentence = max((coverage.of(one.text) for one in excerpts[:NEAREST]), default=0)
-        unspaced = any(
-            map(is_unspaced, words(query))
-        )  # many pairs of characters straddle two words, and so never match
+        # Many pairs of characters straddle two words, and so never match.
+        unspaced = any(map(is_unspaced, words(query)))
         relevant = (covered + in_a_sentence) / 2 >= (COVERED_UNSPACED if unspaced else COVERED)
     else:
         relevant = best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
     key_words = ""
-    if best is not None and best > POSSIBLY_RELEVANT and not context and intent.asks_for_a_fact(question):
-        if found := _read(question, hits[:READ_CLOSELY], excerpts):
-            reading, excerpt, answering = found
-            relevant = (relevant and not (strict and reading.score < NO_ANSWER)) or (
-                reading.score > SURE and covered > COVERED
-            )
-            if excerpt and reading.score > NO_ANSWER:
-                excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], answering
+    if read:
+        reading, (excerpt, answering) = read[0], _holder(*read, excerpts)
+        denied = strict and reading.score < NO_ANSWER
+        relevant = (relevant and not denied) or (reading.score > SURE and covered > COVERED)
+        if excerpt and reading.score > NO_ANSWER:
+            excerpts, key_words = [excerpt, *(other for other in excerpts if other != excerpt)], answering
     near = excerpts[:NEAREST] if covered > 0 else []
     return Evidence(
         True,
@@ -84,6 +79,7 @@ def find(
         nearest=near,
         key_words=key_words if relevant else "",
         searches=searches,
+        sure=sure,
     )
 
 
@@ -118,10 +114,8 @@ def _reranked(query: str, excerpts: list[Excerpt], scores: dict[Excerpt, float])
     return sorted(excerpts, key=lambda one: -total[one])
 
 
-def _read(
-    question: str, hits: Sequence[Hit], excerpts: Sequence[Excerpt]
-) -> tuple[Reading, Excerpt | None, str] | None:
-    """The likeliest answer, the sentence that holds it, and its words. It stops at the first sure one."""
+def _read(question: str, hits: Sequence[Hit]) -> tuple[Reading, Hit] | None:
+    """The likeliest answer, and where it is. It stops at the first sure one."""
     best: tuple[Reading, Hit] | None = None
     release_connection()
     for place, hit in enumerate(sorted(hits, key=lambda hit: -(hit.rerank or 0))):
@@ -134,10 +128,12 @@ def _read(
             best = reading, hit
         if best[0].score > SURE:
             break
-    if best is None:
-        return None
-    reading, hit = best
+    return best
+
+
+def _holder(reading: Reading, hit: Hit, excerpts: Sequence[Excerpt]) -> tuple[Excerpt | None, str]:
+    """The sentence that holds an answer, and the answer's words within it."""
     own = (one for one in excerpts if one.passage_id == hit.passage.pk)
     holder = next((one for one in own if one.start <= reading.start + 1 < one.start + len(one.text)), None)
     end = min(reading.end, holder.start + len(holder.text)) if holder else reading.end
-    return reading, holder, hit.passage.text[reading.start : end].strip()
+    return holder, hit.passage.text[reading.start : end].strip()

@@ -29,6 +29,7 @@ _LARGE: dict[Purpose, Budget] = {
     "summary": Budget(12_000, 4000),
 }
 _BRIEF_REPLY = 90
+_KNOWN_ANSWER = Budget(45, 200)  # the reader has found the sentence, and the model only words it
 
 _SMALL_TASKS: dict[Purpose, str] = {
     "fact": "Answer in one sentence, using the documents' words.",
@@ -66,6 +67,8 @@ def evidence_prompt(
 ) -> Prompt:
     large = is_large(model)
     budget = (_LARGE if large else _SMALL)[evidence.purpose]
+    if evidence.sure and evidence.key_words and evidence.purpose == "fact" and not large:
+        budget = _KNOWN_ANSWER
     room = model.context_tokens - FRAME_TOKENS - _tokens([notes, question, *(m.content for m in preamble)])
     attached = _take(evidence.attached, room - SHORTEST_REPLY)
     if whole := len(attached) == len(evidence.attached) > 0:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from rag.retrieval import Hit
 
 Purpose = Literal["fact", "explanation", "summary"]
 
@@ -42,6 +45,11 @@ class Search:
     hits: Sequence[tuple[int, int | None, float, float | None, int]] = ()  # document, page, score, logit and passage
     correction: str = ""  # the kind, if an earlier search found too little
 
+    @classmethod
+    def of(cls, query: str, hits: Sequence["Hit"], correction: str = "") -> "Search":
+        found = [(hit.passage.document_id, hit.passage.page, hit.score, hit.rerank, hit.passage.pk) for hit in hits]
+        return cls(query, found, correction)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -50,8 +58,9 @@ class Evidence:
     excerpts: Sequence[Excerpt] = ()  # most useful first, so that any budget takes the start
     attached: Sequence[Excerpt] = ()  # the chat's short attachments, whole
     nearest: Sequence[Excerpt] = ()  # offered when nothing answers
-    key_words: str = ""  # the words of the first excerpt that answer, where the reader is sure of them
+    key_words: str = ""  # the words of the first excerpt that answer, as far as the reader can tell
     searches: Sequence[Search] = ()
+    sure: bool = False  # of the key words
 
     @property
     def found(self) -> bool:

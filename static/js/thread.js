@@ -21,7 +21,9 @@ function setUp() {
       button.onclick = () => copy(bar.nextElementSibling.textContent);
       bar.append(button);
     }
+    following ||= thread.scrollHeight <= thread.clientHeight;
     if (following) thread.scrollTop = thread.scrollHeight;
+    toEnd.hidden = following;
   }
 
   function follow() {
