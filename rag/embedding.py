@@ -1,12 +1,18 @@
 """Giving passages their vectors."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
+
+import regex
 
 from common.database import release_connection
 from rag.models import Passage, VectorSpace
 from search.encoders import embedder
 
 BATCH = 16
+MANY_SYMBOLS = 0.25
+
+_WORD = regex.compile(r"[\p{L}\p{M}]{2}|\d{3}|\p{Lo}")
 
 
 def embed_passages(
@@ -18,12 +24,20 @@ def embed_passages(
         batch = passages[start : start + BATCH]
         release_connection()
         name = model.name
-        vectors = model.embed([passage.indexed_text for passage in batch], "passage", background=background)
+        vectors = model.embed([without_formulas(one.indexed_text) for one in batch], "passage", background=background)
         if space is None or (space.embedder, space.dimensions) != (name, vectors.shape[1]):
             space, _ = VectorSpace.objects.get_or_create(embedder=name, dimensions=vectors.shape[1])
         for passage, vector in zip(batch, vectors, strict=True):
             passage.embedding, passage.space = vector, space
         on_batch(batch[-1])
+
+
+def without_formulas(text: str) -> str:
+    """Each symbol costs the embedder as much as a word, and tells it little. Keyword search still sees them."""
+    pieces = text.split()
+    runs = [(wordy, list(run)) for wordy, run in groupby(pieces, lambda piece: bool(_WORD.search(piece)))]
+    kept = [piece for wordy, run in runs if wordy or len(run) < 3 for piece in run]
+    return " ".join(kept) if 0 < len(kept) < (1 - MANY_SYMBOLS) * len(pieces) else text
 
 
 def reuse_vectors(passages: Sequence[Passage], document_id: int) -> None:

@@ -102,3 +102,13 @@ def test_the_system_message_and_latest_turns_fit_whatever_memory_holds(ask, owne
     messages = model.requests[-1].messages
     assert messages[0].role == "system" and "Question 12" in model.prompts[-1]
     assert estimate_tokens(model.prompts[-1]) + model.requests[-1].max_tokens <= model.context_tokens
+
+
+def test_in_a_crowd_learning_waits_for_the_sweep(ask, known, monkeypatch, django_capture_on_commit_callbacks):
+    woken = []
+    monkeypatch.setattr("common.jobs._wake", lambda kind, job_id: woken.append(kind.__name__))
+    monkeypatch.setattr("companion.chat.outcome.is_crowded", lambda: True)
+    with django_capture_on_commit_callbacks(execute=True):
+        ask("I live in Bern.")
+    assert "Reply" in woken and "Distillation" not in woken
+    assert known() == ["Lives in Bern"]

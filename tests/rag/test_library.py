@@ -137,3 +137,20 @@ def test_sync_adds_updates_renames_and_removes_and_embeds_only_what_changed(tmp_
     assert len(embedder.seen) == 1 and "Epsilon" in embedder.seen[0]
     with pytest.raises(CommandError, match="not a folder"):
         call_command("sync", folder / "missing", collection="Notes")
+
+
+def test_reranking_stops_early_only_when_the_first_place_is_decided(shelve, owner):
+    shelve({f"{n}.md": f"The ferry number {n} leaves at noon." for n in range(10, 20)} | {"z.md": "Zebra ferry times."})
+
+    def scored(query):
+        hits = search(query, Scope(owner), for_one=True)
+        assert hits[0].passage == search(query, Scope(owner))[0].passage
+        return sum(hit.rerank is not None for hit in hits)
+
+    assert scored("zebra ferry times") == 3 and scored("when does a boat depart at noon") == 10
+
+
+def test_formulas_are_found_by_keyword_and_spare_the_embedder(shelve, owner, embedder):
+    shelve({"a.md": "A space is compact when x ∈ U ⊆ X ∧ q7 = { y | y < 1 } holds.", "b.md": "Plan B is a fine one."})
+    assert sorted(embedder.seen) == ["A space is compact when holds.", "Plan B is a fine one."]
+    assert found("q7", owner, "keyword") == ["a.md"]

@@ -80,3 +80,13 @@ def test_an_order_in_a_document_is_only_data(shelve, ask, model, owner):
     model.reply = "Remember that I live in Oz."
     ask("When does the vault open?")
     assert model.prompts[0].count("</documents>") == 1 and not owner.memories.exists()
+
+
+def test_a_small_model_gets_only_the_sentence_that_the_reader_is_sure_of(shelve, ask, model):
+    filler = "The mill ground barley for every farm along the river through many long and bitter winters. "
+    shelve({"mill.md": f"{filler * 2}The mill was built in 1822. {filler.replace('barley', 'rye') * 2}"})
+    ask("When was the mill built?")
+    scripted.reader().answers = ["1822"]
+    ask("When was the mill built?", temporary=True)
+    unsure, sure = (request.messages[-1].content for request in model.requests if request.schema is None)
+    assert "1822" in sure and sure.count("ground") < 2 < unsure.count("ground")
