@@ -1,6 +1,7 @@
 """Exact BM25 over the passages that a user may read. Word statistics come from those passages alone."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ from rag import segments
 from rag.access import Shelves
 from search import bm25
 from search.keywords import QueryTerm, query_terms, term_forms
+
+SAMPLED = 64  # one score in so many
 
 # One statement, so that it sees each passage once even while a segment is being packed or thrown away.
 _SQL = f"""
@@ -31,47 +34,32 @@ _SQL = f"""
 
 @dataclass(frozen=True)
 class KeywordScores:
-    ids: NDArray[np.int64]  # of every passage on the shelves
-    scores: NDArray[np.float32]
+    count: int  # of the passages on the shelves
+    first_id: int
+    scores: NDArray[np.float32]  # for each id from the first on
 
     def best(self, limit: int) -> dict[int, float]:
-        places = np.flatnonzero(self.scores)
-        if len(places) > limit:
-            places = places[np.argpartition(-self.scores[places], limit)[:limit]]
-        return self._at(places[np.lexsort((self.ids[places], -self.scores[places]))])
+        # The best of a sample cannot beat the best of all, and so rule out nearly all of a large library at once.
+        sample = self.scores[::SAMPLED]
+        floor = np.partition(sample, -limit)[-limit] if len(sample) > limit else 0
+        places = np.flatnonzero(self.scores >= floor if floor else self.scores > 0)
+        return self.of((places[np.argsort(-self.scores[places], kind="stable")[:limit]] + self.first_id).tolist())
 
     def of(self, passage_ids: list[int]) -> dict[int, float]:
-        return self._at(np.flatnonzero(np.isin(self.ids, passage_ids)))
-
-    def _at(self, places: NDArray[np.intp]) -> dict[int, float]:
-        return dict(zip(self.ids[places].tolist(), self.scores[places].tolist(), strict=True))
+        known = [pk for pk in passage_ids if 0 <= pk - self.first_id < len(self.scores)]
+        return {pk: float(self.scores[pk - self.first_id]) for pk in known}
 
 
 def keyword_scores(query: str, shelves: Shelves) -> KeywordScores:
-    terms = query_terms(query)
-    ids, lengths, postings = _look_up(terms, shelves)
-    return KeywordScores(ids, bm25.score(terms, postings, lengths, len(ids)))
+    index = _Index(terms := query_terms(query), shelves)
+    return KeywordScores(index.count, index.first_id, bm25.score(terms, index.postings(), index.lengths, index.count))
 
 
 def passage_counts(text: str, shelves: Shelves) -> tuple[int, dict[str, int]]:
     """How many passages there are, and how many hold each of `search.terms.terms(text)`."""
     forms = term_forms(text)
-    ids, _, postings = _look_up([QueryTerm(keys, 1) for keys in forms.values()], shelves)
-    return len(ids), {term: len(places) for term, (places, _) in zip(forms, postings, strict=True)}
-
-
-def _look_up(
-    terms: list[QueryTerm], shelves: Shelves
-) -> tuple[bm25.Numbers, NDArray[np.floating], list[bm25.Postings]]:
-    rows = _fetch(terms, shelves)
-    packed = _Packed(rows["segment"], rows["posting"], shelves)
-    loose = bm25.Keywords([keywords for _, _, keywords, _ in rows["passage"]])
-    ids = np.concatenate([packed.ids, np.array([row[0] for row in rows["passage"]], np.int64)])
-    postings = []
-    for term, (loose_places, loose_counts) in zip(terms, loose.postings(terms), strict=True):
-        places, counts = packed.postings(term)
-        postings.append((np.append(places, loose_places + len(packed.ids)), np.append(counts, loose_counts)))
-    return ids, np.append(packed.lengths, loose.lengths), postings
+    index = _Index([QueryTerm(keys, 1) for keys in forms.values()], shelves)
+    return index.count, {term: len(places) for term, (places, _) in zip(forms, index.postings(), strict=True)}
 
 
 def _fetch(terms: list[QueryTerm], shelves: Shelves) -> dict[str, list[Any]]:
@@ -86,26 +74,45 @@ def _fetch(terms: list[QueryTerm], shelves: Shelves) -> dict[str, list[Any]]:
     return rows
 
 
-class _Packed:
-    """The readable passages of all segments, numbered from 0."""
+class _Index:
+    """What the library holds of some terms. A passage's place is its id less `first_id`."""
 
-    def __init__(self, segment_rows: list[Any], posting_rows: list[Any], shelves: Shelves) -> None:
-        numbers = np.array([row[0] for row in segment_rows], np.int64)
-        readable = [*shelves.collection_ids, *(-attachment for attachment in shelves.attachment_ids)]
-        slots = np.flatnonzero(np.isin(np.frombuffer(b"".join(r[2] for r in segment_rows), segments.SHELF), readable))
-        self.ids = numbers[slots // segments.SIZE] * segments.SIZE + slots % segments.SIZE
-        self.lengths = np.frombuffer(b"".join(row[3] for row in segment_rows), segments.LENGTH)[slots]
-        self._place_of_slot = np.full(len(numbers) * segments.SIZE, -1, np.int32)
-        self._place_of_slot[slots] = np.arange(len(slots))
-        first_slot = {number: index * segments.SIZE for index, number in enumerate(numbers.tolist())}
+    def __init__(self, terms: list[QueryTerm], shelves: Shelves) -> None:
+        rows = _fetch(terms, shelves)
+        self._terms = terms
+        self._loose = bm25.Keywords([keywords for _, _, keywords, _ in rows["passage"]])
+        loose_ids = np.array([row[0] for row in rows["passage"]], np.int64)
+        numbers = [*(row[0] for row in rows["segment"]), *(loose_ids // segments.SIZE).tolist()] or [0]
+        self.first_id = min(numbers) * segments.SIZE
+        self._loose_places = loose_ids - self.first_id
+
+        size = (max(numbers) + 1) * segments.SIZE - self.first_id
+        shelf_of, self.lengths = np.zeros(size, segments.SHELF), np.zeros(size, np.float32)
+        for number, _, shelf_ids, lengths in rows["segment"]:
+            span = slice(start := number * segments.SIZE - self.first_id, start + segments.SIZE)
+            shelf_of[span] = np.frombuffer(shelf_ids, segments.SHELF)
+            self.lengths[span] = np.frombuffer(lengths, segments.LENGTH)
+        self._readable = np.isin(shelf_of, [*shelves.collection_ids, *(-pk for pk in shelves.attachment_ids)])
+        self.lengths *= self._readable
+        self.lengths[self._loose_places] = self._loose.lengths
+        readable = np.count_nonzero(self._readable)
+        self._all_readable = readable == np.count_nonzero(shelf_of)
+        self.count = int(readable) + len(loose_ids)
+
         self._by_key = defaultdict(list)
-        for number, key, entries, _ in posting_rows:
-            self._by_key[key].append((first_slot[number], entries))
+        for number, key, entries, _ in rows["posting"]:
+            self._by_key[key].append((number * segments.SIZE - self.first_id, entries))
 
-    def postings(self, term: QueryTerm) -> bm25.Postings:
+    def postings(self) -> Iterator[bm25.Postings]:
+        for term, (loose, loose_counts) in zip(self._terms, self._loose.postings(self._terms), strict=True):
+            places, counts = self._packed(term)
+            yield np.append(places, self._loose_places[loose]), np.append(counts, loose_counts)
+
+    def _packed(self, term: QueryTerm) -> bm25.Postings:
         rows = [row for key in term.keys for row in self._by_key.get(key, ())]
         entries = np.frombuffer(b"".join(data for _, data in rows), segments.POSTING)
         sizes = [len(data) // segments.POSTING.itemsize for _, data in rows]
-        places = self._place_of_slot[np.repeat(np.array([slot for slot, _ in rows], int), sizes) + entries["offset"]]
-        readable = places >= 0
-        return places[readable].astype(np.int64), entries["count"][readable].astype(np.int64)
+        places = np.repeat(np.array([start for start, _ in rows], np.int64), sizes)
+        places += entries["offset"]
+        readable = slice(None) if self._all_readable else np.flatnonzero(self._readable[places])
+        return places[readable], entries["count"][readable]

@@ -46,12 +46,12 @@ def search(
     if not query or not (shelves := scope.shelves()):
         return []
     keywords = keyword_scores(query, shelves)
-    if not len(keywords.ids):
+    if not keywords.count:
         return []
     by_keyword = {} if method == "vector" else keywords.best(CANDIDATES)
     by_vector = {} if method == "keyword" else _by_vector(query, shelves, keywords, list(by_keyword))
     if method != "vector" or not by_vector:
-        by_keyword = keywords.best(CANDIDATES) | keywords.of(list(by_vector))
+        by_keyword = (by_keyword or keywords.best(CANDIDATES)) | keywords.of(list(by_vector))
     scores = fuse(by_keyword, by_vector, weights=[1, 1 if reranker_knows(query) else 0.3])
     best = list(scores)[: max(limit, RERANKED)]
     passages = shelves.passages().select_related("document").in_bulk(best)
@@ -69,7 +69,7 @@ def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list
         return {}
     if not (space := VectorSpace.objects.filter(embedder=name, dimensions=len(vector)).first()):
         return {}
-    return nearest(vector, space, shelves, CANDIDATES, exact=len(keywords.ids) <= EXACT_UP_TO, also=also)
+    return nearest(vector, space, shelves, CANDIDATES, exact=keywords.count <= EXACT_UP_TO, also=also)
 
 
 def reranked(query: str, hits: list[Hit], *, for_one: bool = False) -> list[Hit]:

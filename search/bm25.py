@@ -1,6 +1,6 @@
 """Okapi BM25 over packed keywords."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ K1, B = 1.2, 0.75
 
 Key = TypeVar("Key")
 Numbers = NDArray[np.int64]
-Postings = tuple[Numbers, Numbers]  # the places of the texts that hold a term, and how often each does
+Postings = tuple[Numbers, NDArray[np.uint8]]  # the places of the texts that hold a term, and how often each does
 
 
 class Keywords:
@@ -31,18 +31,20 @@ class Keywords:
         near = np.flatnonzero(likely[self.keys & 0xFFFF])
         keys = self.keys[near]
         found = [near[np.isin(keys, list(term.keys))] for term in terms]
-        return [(self.places[entries], self.counts[entries].astype(np.int64)) for entries in found]
+        return [(self.places[entries], self.counts[entries]) for entries in found]
 
 
 def score(
-    terms: Sequence[QueryTerm], postings: Sequence[Postings], lengths: NDArray[Any], total: int
+    terms: Sequence[QueryTerm], postings: Iterable[Postings], lengths: NDArray[Any], total: int
 ) -> NDArray[np.float32]:
     """A score for each place in `lengths`. Only `total` of the places hold a text, and the others have length 0."""
     scores = np.zeros(len(lengths), np.float32)
-    damping = (K1 * (1 - B + B * lengths / max(lengths.sum() / max(total, 1), 1))).astype(np.float32)
+    usual = max(float(lengths.sum()) / max(total, 1), 1)
+    damping = lengths.astype(np.float32, copy=False) * (K1 * B / usual) + K1 * (1 - B)
     for term, (places, counts) in zip(terms, postings, strict=True):
         rarity = np.log1p((max(total - len(places), 0) + 0.5) / (len(places) + 0.5))
-        scores[places] += term.weight * rarity * (K1 + 1) * counts / (counts + damping[places])
+        share = counts / (counts + damping.take(places))
+        np.add.at(scores, places, share * np.float32(term.weight * rarity * (K1 + 1)))
     return scores
 
 
