@@ -17,7 +17,8 @@ from rag.models import Collection, Document, Passage, VectorSpace
 from rag.vector_search import EXACT_UP_TO, build_index, nearest
 from search.keywords import ENTRY, pack_keywords
 
-DIMENSIONS, CLUSTERS, SHELVES, WORDS_EACH, SEARCHES, BATCH = 384, 2000, 100, 100, 40, 1000
+DIMENSIONS, CLUSTERS, SHELVES, WORDS_EACH, BATCH = 384, 2000, 100, 100, 1000
+WARMING, SEARCHES, COMPARED = 60, 100, 30
 WORDS = ["".join(parts) + "k" for parts in product(*["bdfglmnprt", "aeiou"] * 3)][:50_000]
 SPREAD = np.cumsum(1 / np.arange(1, len(WORDS) + 1))
 
@@ -37,18 +38,18 @@ def print_searches(size: int) -> None:
 
 def _search(scope: Scope, space: VectorSpace, commonest: int) -> str:
     times, found, shelves = [], [], scope.shelves()
-    few = shelves.passages().count() <= EXACT_UP_TO
-    for number, vector in enumerate(vectors := _vectors(SEARCHES + 1)):
+    for vector in (vectors := _vectors(WARMING + SEARCHES)):
         query = " ".join(WORDS[rank] for rank in _ranks(5, commonest))
-        embedder = SimpleNamespace(name=space.embedder, embed=lambda *_, at=number: vectors[at : at + 1])
+        embedder = SimpleNamespace(name=space.embedder, embed=lambda *_, given=vector: [given])
         with patch.object(retrieval, "embedder", return_value=embedder):
             began = time.monotonic()
             assert retrieval.search(query, scope, method="hybrid")
             times.append(time.monotonic() - began)
-        if number % 4 == 0:
-            used, exact = (list(nearest(vector, space, shelves, 100, exact=way, also=[]))[:10] for way in (few, True))
-            found.append(len(set(used) & set(exact)) / len(exact))
-    return f"{np.percentile(times[1:], 95) * 1000:.0f} ms at the 95th percentile; finds {np.mean(found):.0%} of the exact ten"
+    few = shelves.passages().count() <= EXACT_UP_TO
+    for vector in vectors[:COMPARED]:  # afterwards, since an exact search reads the whole table through the caches
+        used, exact = (list(nearest(vector, space, shelves, 100, exact=way, also=[]))[:10] for way in (few, True))
+        found.append(len(set(used) & set(exact)) / len(exact))
+    return f"{np.percentile(times[WARMING:], 95) * 1000:.0f} ms at the 95th percentile; finds {np.mean(found):.0%} of the exact ten"
 
 
 def _grow_to(size: int, space: VectorSpace) -> None:

@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 from django.db import connection
-from pgvector import HalfVector
 
 from benchmarks.seeding import cookie_of, memory_texts
 from companion.accounts.models import User
@@ -59,5 +58,5 @@ def _add_chat(user: User, texts: list[str]) -> int:
 
 def _indexed(text: str) -> dict[str, object]:
     """Random vectors cost a search as much as real ones."""
-    vector = HalfVector(_chance.standard_normal(DIMENSIONS) / DIMENSIONS**0.5)
+    vector = (_chance.standard_normal(DIMENSIONS) / DIMENSIONS**0.5).round(2).tolist()
     return {"terms": terms(text), "vector": vector, "embedder": ENCODERS["embedder"]}

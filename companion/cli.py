@@ -17,7 +17,7 @@ companion ledger verify Check every hash chain.
 companion backup FILE   Save everything to one file; `restore FILE` and `push URL` bring it elsewhere.
 companion doctor        Say what is wrong, and how to fix it.
 companion serve ROLE    Run a single process, under a supervisor of your own.
-companion help          List every command, Django's included.
+companion help          List the remaining commands, Django's included.
 
 Settings come from the environment: COMPANION_HOME, COMPANION_PORT, COMPANION_MODEL_URL and others (docs/running.md)."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from common.logs import is_news
 from companion.local.config import database_settings, load_config
 
 CONFIG = load_config()
@@ -193,7 +194,7 @@ LOGGING: dict[str, Any] = {
             "as_json": os.environ.get("COMPANION_LOG_FORMAT") == "json",
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private", "filters": [is_news]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

@@ -174,7 +174,7 @@ class Summary(models.Model):
     text = models.TextField()
     tenor = models.CharField(max_length=40, blank=True, default="")
     through_message_id = models.BigIntegerField()  # the last message that it covers
-    updated_at = models.DateTimeField(auto_now=True)
+    updated_at = models.DateTimeField(default=timezone.now)  # when that message was said
 
     class Meta:
         verbose_name_plural = "summaries"

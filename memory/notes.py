@@ -22,7 +22,9 @@ def fenced(memories: Sequence[Memory], more: Sequence[str]) -> str:
 def line_for(memory: Memory) -> str:
     text = memory.text
     first = re.match(rf"{ADVERBS}(\w+) (\w+)", text, re.IGNORECASE)
-    if first and is_verb(first[1]) and first[2].lower() not in AUXILIARIES - {"do", "have", "had"}:
+    if text.startswith("Goes by "):
+        text = f"The user's name is {text.removeprefix('Goes by ')}"
+    elif first and is_verb(first[1]) and first[2].lower() not in AUXILIARIES - {"do", "have", "had"}:
         text = f"The user {text[0].lower()}{text[1:]}"  # a small model does not supply the subject
     elif first and memory.source != Memory.Source.WRITTEN and re.match(r"(?:[\w'-]+ ){1,3}(?:is|are|has|\w+s) ", text):
         text = f"The user's {text[0].lower()}{text[1:]}"

@@ -22,7 +22,7 @@ _SLOTS = {
 _OWN_LIFE = pattern(
     r"\b(?:(?:what|who|when|where|which \w+|what \w+|how old) (?:is|are|was|were) my|(?:what|where|when) (?:does|did) my"
     r"|what is the name of my|(?:what|who|when|where|which|how many)(?: \w+){0,3} (?:do|did|am|was|have) I (?:\w+ly )?(?:use to )?"
-    r"(?:live|living|work|study|studying|like|love|hate|prefer|play|own|have(?! to)|speak|drive|born|from|allergic|called|grow|move|go to"
+    r"(?:live|living|work|working on|study|studying|like|love|hate|prefer|play|own|have(?! to)|speak|drive|born|from|allergic|called|grow|move|go to"
     r"|collect|support|do for)|how old am I|who am I|(?:do|did) you (?:know|remember|recall) (?:my|(?:what|where|when|who|which|how)(?: \w+){0,2} (?:I|my))"
     r"|(?:tell|remind) me (?:of )?my|(?:^|, )do I (?:have(?! to)|own|like) (?:any|an?)?)\b"
 )
@@ -39,6 +39,7 @@ _EARLIER_TALK = pattern(
 _FORMERLY = pattern(
     r"\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|old(?! am| is)|earlier|in the past|back then)\b"
 )
+_NEXT_PART = pattern(r"(?:,? and|[?;,](?: and| also)?) (?=(?:what|who|when|where|which|how)\b[^?,]* (?:I|my)\b)")
 _ASKING = "remember recall know tell remind again kind type sort many old which what where when who please"
 _OF_TALK = """talk discuss chat cover say said tell told mention ask go went speak spoke work last time previous earlier
 conversation session leave left remember remind recap about over off what did we were"""
@@ -90,8 +91,18 @@ def was_asserted(question: str, message: str) -> bool:
 
 
 def may_answer(question: str, statement: str, *, by_meaning: bool = False) -> bool:
+    """Whether the statement answers any part of the question."""
+    return any(_may_answer(part, statement, by_meaning) for part in _parts(question))
+
+
+def _parts(question: str) -> list[str]:
+    """Words that only lead up to a question, such as "remind me", are no part."""
+    words = spelled_out(question)
+    return [part for part in _NEXT_PART.split(words) if _OWN_LIFE.search(part)] or [words]
+
+
+def _may_answer(question: str, statement: str, by_meaning: bool) -> bool:
     """Whether the statement is about the same beings, has a name if one is wanted, and shares a word or the meaning."""
-    question = spelled_out(question)
     beings = [being for being in re.findall(rf"\b({BEINGS})\b", question.lower()) if terms(being)[0] not in _KINDS]
     if not set(terms(" ".join(beings))) <= set(terms(statement)):
         return False

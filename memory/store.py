@@ -98,7 +98,12 @@ def save_summary(
             return None
         if previous and not Summary.objects.filter(pk=previous.pk, text=previous.text).exists():
             return None
-        written = {"text": text, "tenor": tenor[:40], "through_message_id": read[-1].message_id}
+        written = {
+            "text": text,
+            "tenor": tenor[:40],
+            "through_message_id": read[-1].message_id,
+            "updated_at": read[-1].said_at,
+        }
         return Summary.objects.update_or_create(written, user=user, conversation_id=read[-1].conversation_id)[0]
 
 

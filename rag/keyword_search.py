@@ -86,18 +86,18 @@ class _Index:
         self.first_id = min(numbers) * segments.SIZE
         self._loose_places = loose_ids - self.first_id
 
-        size = (max(numbers) + 1) * segments.SIZE - self.first_id
-        shelf_of, self.lengths = np.zeros(size, segments.SHELF), np.zeros(size, np.float32)
-        for number, _, shelf_ids, lengths in rows["segment"]:
-            span = slice(start := number * segments.SIZE - self.first_id, start + segments.SIZE)
-            shelf_of[span] = np.frombuffer(shelf_ids, segments.SHELF)
-            self.lengths[span] = np.frombuffer(lengths, segments.LENGTH)
-        self._readable = np.isin(shelf_of, [*shelves.collection_ids, *(-pk for pk in shelves.attachment_ids)])
-        self.lengths *= self._readable
+        shape = (max(numbers) - min(numbers) + 1, segments.SIZE)
+        packed = np.array([row[0] for row in rows["segment"]], np.int64) - min(numbers)
+        runs = np.frombuffer(b"".join(row[2] for row in rows["segment"]), segments.RUN)
+        allowed = np.isin(runs["shelf"], [*shelves.collection_ids, *(-pk for pk in shelves.attachment_ids)])
+        readable, lengths = np.zeros(shape, bool), np.zeros(shape, segments.LENGTH)
+        readable[packed] = np.repeat(allowed, runs["length"]).reshape(-1, segments.SIZE)
+        stored = np.frombuffer(b"".join(row[3] for row in rows["segment"]), segments.LENGTH)
+        lengths[packed] = stored.reshape(-1, segments.SIZE)
+        self._readable, self._all_readable = readable.ravel(), bool(np.all(allowed | (runs["shelf"] == 0)))
+        self.lengths = (lengths * readable).astype(np.float32).ravel()
         self.lengths[self._loose_places] = self._loose.lengths
-        readable = np.count_nonzero(self._readable)
-        self._all_readable = readable == np.count_nonzero(shelf_of)
-        self.count = int(readable) + len(loose_ids)
+        self.count = int(np.count_nonzero(readable)) + len(loose_ids)
 
         self._by_key = defaultdict(list)
         for number, key, entries, _ in rows["posting"]:

@@ -1,3 +1,4 @@
+from itertools import dropwhile
 from uuid import uuid4
 
 from django.conf import settings
@@ -153,6 +154,12 @@ class Passage(models.Model):
 
     def __str__(self) -> str:
         return f"Passage {self.position} of document {self.document_id}"
+
+    @property
+    def body(self) -> str:
+        """The text without the headings that it may open with."""
+        headings = self.heading.split(HEADING_JOINT)
+        return "\n\n".join(dropwhile(lambda block: block in headings, self.text.split("\n\n")))
 
     @property
     def indexed_text(self) -> str:

@@ -5,6 +5,7 @@ are searched from the passages' own rows until upkeep packs them again.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 
 import numpy as np
 from django.db import connection, transaction
@@ -15,7 +16,8 @@ from search.bm25 import Keywords
 SIZE = 2048
 POSTING = np.dtype([("offset", "<u2"), ("count", "u1")])
 LENGTH = np.dtype("<u2")
-SHELF = np.dtype("<i8")  # a collection's id, or an attachment's negated; 0 where there is no passage
+# So many passages in a row on one shelf: a collection's id, or an attachment's negated, or 0 for no passage.
+RUN = np.dtype([("shelf", "<i8"), ("length", "<u2")])
 SHELF_SQL = "coalesce(collection_id, -document_id)"
 _LOCKS = 7001  # the first half of an advisory lock's key
 
@@ -59,12 +61,13 @@ def pack(number: int) -> None:
             f"SELECT id, {SHELF_SQL}, keywords FROM rag_passage WHERE id >= %s AND id < %s",
             [number * SIZE, (number + 1) * SIZE],
         )
-        shelves, packed = np.zeros(SIZE, SHELF), [b""] * SIZE
+        shelves, packed = np.zeros(SIZE, np.int64), [b""] * SIZE
         for passage_id, shelf, passage_keywords in cursor.fetchall():
             shelves[passage_id % SIZE], packed[passage_id % SIZE] = shelf, passage_keywords
         keywords = Keywords(packed)
         lengths = np.minimum(keywords.lengths, np.iinfo(LENGTH).max).astype(LENGTH)
-        Segment.objects.create(number=number, shelves=shelves.tobytes(), lengths=lengths.tobytes())
+        runs = np.array([(shelf, len(list(run))) for shelf, run in groupby(shelves.tolist())], RUN)
+        Segment.objects.create(number=number, shelves=runs.tobytes(), lengths=lengths.tobytes())
 
         order = np.argsort(keywords.keys, kind="stable")
         entries = np.empty(len(order), POSTING)

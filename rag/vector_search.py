@@ -35,7 +35,7 @@ def nearest(
     with transaction.atomic(), connection.cursor() as cursor:
         if not exact:
             cursor.execute(
-                "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200; "
+                "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 1000; "
                 "SET LOCAL hnsw.scan_mem_multiplier = 4"
             )
         cursor.execute(

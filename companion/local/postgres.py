@@ -21,10 +21,12 @@ from companion.local.secret_files import read_secret
 SETTINGS = {
     "listen_addresses": "",
     "port": "5432",
-    "max_connections": "200",  # each process's pool holds up to 20
+    "max_connections": "200",
     "jit": "off",  # compiling a query takes longer than any of ours runs
     "random_page_cost": "1.1",
     "work_mem": "16MB",
+    # A twelfth of the memory. Only what the database fills is really taken.
+    "shared_buffers": f"{min(max(os.sysconf('SC_PHYS_PAGES') * os.sysconf('SC_PAGE_SIZE') // 12 >> 20, 128), 2048)}MB",
     "log_checkpoints": "off",
     # Statements and their details quote what people wrote.
     "log_min_error_statement": "panic",

@@ -26,4 +26,4 @@ def try_model(offered: OfferedModel) -> str:
     events = list(client_for(offered).stream(ChatRequest([ChatMessage("user", question)], 200, tools=tools)))
     if tools and not any(isinstance(event, ToolCall) for event in events):
         raise ModelError(_("It answers, but did not call a tool when asked to. Switch “Can call tools” off."))
-    return _("It answered in %(seconds).1f seconds.") % {"seconds": time.monotonic() - began}
+    return _("It answered in %(seconds).1f seconds.") % {"seconds": max(time.monotonic() - began, 0.1)}

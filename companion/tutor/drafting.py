@@ -36,7 +36,7 @@ _AS_NAME = re.compile(
 _IN_A_LIST = re.compile(
     rf"{GAP},? (?:and|or) |\b(?:and|or) (?:an? |the )?{GAP}|, {GAP},|\b(?:such as|including|like) (?:\w+ )?{GAP}"
 )
-_HALF_A_NAME = re.compile(rf"^In (?:an? |the )?(?!an? |the )\w+ {GAP},")
+_HALF_A_NAME = re.compile(rf"^(?:In|During|At|Within|After|Before) (?:an? |the )?(?!an? |the )\w+ {GAP},")
 _DEFINITION = re.compile(
     rf"^(?:An? |The )?{GAP} (?:is|are|refers to) ((?:an?|the) .+)\.$|^((?:An?|The) .+?) (?:is|are) {_NAMING}(?: an?| the)? {GAP}\.$"
 )

@@ -104,6 +104,16 @@ def settle(attempt: Attempt, result: str, response: str = "", rating: Rating | N
     attempt.refresh_from_db()
 
 
+@transaction.atomic
+def overrule(attempt: Attempt, result: str) -> None:
+    """Marking compares words, so the learner, who has now seen the quote, has the last say on a typed answer."""
+    marked = Attempt.objects.filter(
+        pk=attempt.pk, kind__in=[Kind.GAP, Kind.SHORT], result__in=[Result.RIGHT, Result.WRONG]
+    )
+    if marked.exclude(result=result).update(result=""):
+        settle(attempt, result)
+
+
 def hint_for(attempt: Attempt) -> str:
     assert attempt.question
     if attempt.kind == Kind.SHORT:

@@ -172,7 +172,7 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("tenor", models.CharField(blank=True, default="", max_length=40)),
                 ("through_message_id", models.BigIntegerField()),
-                ("updated_at", models.DateTimeField(auto_now=True)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "user",
                     models.ForeignKey(

@@ -88,6 +88,10 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   }
 });
 
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful && detail.elt.matches("form[data-clears]")) detail.elt.reset();
+});
+
 // A view says "done" when a dialog has served its purpose.
 document.addEventListener("done", () => document.querySelector("dialog[open]")?.close());
 

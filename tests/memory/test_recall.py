@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from inference.errors import ModelError
 from memory.editing import add_memory, approve
+from memory.models import Summary
 from memory.preferences import set_memory_mode
 
 pytestmark = pytest.mark.django_db
@@ -117,3 +118,22 @@ def test_without_the_encoders_memories_are_found_by_their_words(owner, embedder,
     add_memory(owner, "Grows bonsai")
     add_memory(owner, "Rides a tandem")
     assert api(owner).post("/memories/search", {"query": "bonsai tips"}).json()["results"][0]["text"] == "Grows bonsai"
+
+
+def test_each_part_of_a_question_is_answered_from_memory(ask, model):
+    ask("I live in York. My sister is called Ana.")
+    ask("Where do I live, and what is my cat called?")
+    assert "York" in model.prompts[-1]
+    ask("Where do I live, and what is my sister called?")
+    assert "York" in model.prompts[-1] and "Ana" in model.prompts[-1]
+
+
+def test_what_the_user_works_on_is_no_question_for_the_library(ask, owner, shelve, model):
+    shelve({"cells.md": "Scientists are working on what cells do."})
+    add_memory(owner, "Is working on Biology 101")
+    assert ask("What am I working on?").from_documents is None and "Biology 101" in model.prompts[-1]
+
+
+def test_a_summary_bears_the_date_of_its_conversation(say):
+    say("Tell me about tidal power stations.", "> They use the tide.", on="2024-09-05")
+    assert Summary.objects.get().updated_at.year == 2024

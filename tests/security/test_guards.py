@@ -7,10 +7,11 @@ import sys
 import uuid
 
 import pytest
+from django.urls import resolve
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from common.logs import PrivateFormatter
+from common.logs import PrivateFormatter, is_news
 from companion.accounts import limits
 from tests.conftest import PASSWORD
 from tests.servers import ROOT
@@ -81,3 +82,13 @@ def test_djangos_deployment_check_is_clean(url, tmp_path):
     subprocess.run(
         [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "WARNING"], cwd=ROOT, env=env, check=True
     )
+
+
+def test_a_failed_request_is_logged_by_its_route_and_a_waiting_health_check_not_at_all(rf):
+    def record_for(path):
+        (request := rf.get(path)).resolver_match = resolve(path)
+        extra = {"name": "django.request", "msg": "%s: %s", "args": ("Error", path), "status_code": 503}
+        return logging.makeLogRecord(extra | {"request": request})
+
+    assert PrivateFormatter().format(record_for("/chats/7/")).endswith("Status 503 for /chats/<int:conversation_id>/")
+    assert is_news(record_for("/chats/7/")) and not is_news(record_for("/healthz"))

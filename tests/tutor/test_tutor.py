@@ -185,3 +185,19 @@ def test_the_study_page_opens_on_a_collection_that_has_questions(owner, signed_i
     shelve({"notice.md": "Welcome aboard."}, "Announcements")
     shelve({"rivers.md": BOOK}, "Geography")
     assert "Mouths" in signed_in(owner).get("/study/").text
+
+
+@pytest.mark.parametrize(("kind", "result"), [("short", "right"), ("choice", "wrong")])
+def test_the_learner_may_overrule_the_mark_of_a_typed_answer_only(put, owner, signed_in, kind, result):
+    (url, attempt), client = put("estuary", kind), signed_in(owner)
+    client.post(url, {"action": "right"})
+    assert Attempt.objects.get(pk=attempt.pk).result == ""
+    client.post(url, {"response": "river meets ocean"})
+    client.post(url, {"action": "right"})
+    assert Attempt.objects.get(pk=attempt.pk).result == result
+    assert reviews.due_today(owner).exists() == (result == "wrong")
+
+
+def test_half_a_name_is_no_key():
+    sentence = "During the flood phase, the river water spreads over the plain and drops its silt."
+    assert not list(drafts_from(sentence, ["phase"]))

@@ -54,6 +54,8 @@ def answer(request: UserRequest, attempt_id: int) -> HttpResponse:
     if action == "hint":
         Attempt.objects.filter(pk=attempt.pk, result="").update(hinted=True)
         attempt.refresh_from_db()
+    elif action in (Result.RIGHT, Result.WRONG):
+        quizzes.overrule(attempt, action)
     elif action in ("skip", "dispute"):
         quizzes.settle(attempt, Result.SKIPPED if action == "skip" else Result.DISPUTED)
     elif attempt.kind == Attempt.Kind.CARD and action in RATINGS:
