@@ -28,7 +28,7 @@ def measure(options: Namespace) -> Figures:
         if not body.get("stream"):
             return {"choices": [{"message": {"content": "{}"}}]}
         counting = "Count" in body["messages"][-1]["content"]
-        return openai_stream("word " * 199 + "omega", 0.04) if counting else openai_stream("All right.")
+        return openai_stream("word " * 199 + "omega" if counting else "All right.", pause=0.04)
 
     with MockProvider(answer) as model, Instance(COMPANION_MODEL_URL=model.url, COMPANION_MODEL="mock") as instance:
         admin = User.admin_of(instance.start())
@@ -63,8 +63,9 @@ def _installed_mib() -> int:
 def _added_time(admin: User, model: MockProvider) -> Figures:
     def direct() -> float:
         began = time.monotonic()
-        client.post(model.url, json={"stream": True, "messages": [{"content": ""}]})
-        return time.monotonic() - began
+        with client.stream("POST", model.url, json={"stream": True, "messages": [{"content": ""}]}) as response:
+            next(response.iter_lines())
+            return time.monotonic() - began
 
     def added(user: User, texts: list[str]) -> str:
         times = []
