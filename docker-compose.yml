@@ -56,6 +56,7 @@ services:
       - --jit=off
       - --random_page_cost=1.1
       - --work_mem=16MB
+      - --shared_buffers=1GB
       - --log_min_error_statement=panic
       - --log_error_verbosity=terse
     environment:

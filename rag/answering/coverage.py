@@ -9,6 +9,7 @@ from search.words import normalize, pieces, without_accents
 
 PIECE = 5  # letters that two forms of a word, or a compound and its part, must share
 WORTH_OF_PIECE = 0.6
+BEYOND_CHANCE = 0.76
 
 
 class Coverage:
@@ -30,6 +31,10 @@ class Coverage:
             elif any(piece in letters for piece in self._pieces.get(term, ())):
                 worth += weight * WORTH_OF_PIECE
         return worth / (sum(self._weights.values()) or 1)
+
+    def is_beyond_chance(self, share: float) -> bool:
+        """One word of three often matches by chance, and four of twelve seldom do."""
+        return share * math.sqrt(min(max(len(self._weights), 3), 30)) >= BEYOND_CHANCE
 
 
 def _rarity(count: int, total: int) -> float:

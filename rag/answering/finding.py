@@ -14,7 +14,6 @@ from rag.answering.excerpts import is_heading, without_overlap
 from rag.answering.results import Evidence, Excerpt, Purpose, Search
 from rag.retrieval import Hit, Method, reranked, search
 from search.encoders import reader, reranker
-from search.words import is_unspaced, words
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +25,7 @@ NEAREST = 3
 # Logits of the reranker, then of the reader, then shares of the question's words. See docs/answers.md.
 RELEVANT, POSSIBLY_RELEVANT, FAR_BEHIND = -2.0, -7.0, 5.0
 SURE, NO_ANSWER = 3.0, -7.0
-COVERED, COVERED_UNSPACED, WELL_COVERED = 0.34, 0.25, 0.75
+COVERED, WELL_COVERED = 0.34, 0.75
 
 
 def find(
@@ -59,9 +58,7 @@ def find(
 
     if best is None:
         in_a_sentence = max((coverage.of(one.text) for one in excerpts[:NEAREST]), default=0)
-        # Many pairs of characters straddle two words, and so never match.
-        unspaced = any(map(is_unspaced, words(query)))
-        relevant = (covered + in_a_sentence) / 2 >= (COVERED_UNSPACED if unspaced else COVERED)
+        relevant = coverage.is_beyond_chance((covered + in_a_sentence) / 2)
     else:
         relevant = best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
     key_words = ""
