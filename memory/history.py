@@ -13,7 +13,7 @@ from django.utils import timezone
 from memory.models import Utterance
 from memory.periods import period_in
 from memory.querying import Query
-from search.bm25 import K1
+from search.bm25 import K1, rarity
 from search.terms import content_terms
 
 POOL = 200  # candidates from each of meaning, words and time
@@ -87,9 +87,9 @@ def _bm25(wanted: list[str], pool: list[Any], total: int) -> list[float]:
     counts = [Counter(one.terms) for one in pool]
     usual = sum(len(one.terms) for one in pool) / len(pool) or 1
     holders = {term: sum(term in count for count in counts) for term in wanted}
-    rarity = {term: math.log1p((total - held + 0.5) / (held + 0.5)) for term, held in holders.items()}
+    worth = {term: rarity(held, total) for term, held in holders.items()}
     return [
-        sum(rarity[term] * count[term] / (count[term] + K1 * (0.6 + 0.4 * len(one.terms) / usual)) for term in wanted)
+        sum(worth[term] * count[term] / (count[term] + K1 * (0.6 + 0.4 * len(one.terms) / usual)) for term in wanted)
         for one, count in zip(pool, counts, strict=True)
     ]
 

@@ -1,5 +1,6 @@
 """Okapi BM25 over packed keywords."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -34,6 +35,10 @@ class Keywords:
         return [(self.places[entries], self.counts[entries]) for entries in found]
 
 
+def rarity(holders: int, total: int) -> float:
+    return math.log1p((max(total - holders, 0) + 0.5) / (holders + 0.5))
+
+
 def score(
     terms: Sequence[QueryTerm], postings: Iterable[Postings], lengths: NDArray[Any], total: int
 ) -> NDArray[np.float32]:
@@ -42,9 +47,8 @@ def score(
     usual = max(float(lengths.sum()) / max(total, 1), 1)
     damping = lengths.astype(np.float32, copy=False) * (K1 * B / usual) + K1 * (1 - B)
     for term, (places, counts) in zip(terms, postings, strict=True):
-        rarity = np.log1p((max(total - len(places), 0) + 0.5) / (len(places) + 0.5))
         share = counts / (counts + damping.take(places))
-        np.add.at(scores, places, share * np.float32(term.weight * rarity * (K1 + 1)))
+        np.add.at(scores, places, share * np.float32(term.weight * rarity(len(places), total) * (K1 + 1)))
     return scores
 
 

@@ -43,10 +43,8 @@ class Corrections:
                 searches += [replace(search, correction=kind) for search in results[-1].searches]
             if found := [result for result in results if result.found]:
                 in_turn = chain.from_iterable(zip_longest(*(result.excerpts for result in found)))
-                purpose = "explanation" if len(found) > 1 else found[0].purpose
-                return replace(
-                    found[0], purpose=purpose, excerpts=list(dict.fromkeys(filter(None, in_turn))), searches=searches
-                )
+                whole = replace(found[0], excerpts=list(dict.fromkeys(filter(None, in_turn))), searches=searches)
+                return replace(whole, purpose="explanation", key_words="") if len(found) > 1 else whole
         return replace(first, searches=searches)
 
     def _rounds(self, question: str, found: bool) -> Iterator[tuple[str, list[tuple[str, str]]]]:

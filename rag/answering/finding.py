@@ -14,6 +14,7 @@ from rag.answering.excerpts import is_heading, without_overlap
 from rag.answering.results import Evidence, Excerpt, Purpose, Search
 from rag.retrieval import Hit, Method, reranked, search
 from search.encoders import reader, reranker
+from search.language import reranker_knows
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,8 @@ def find(
 
     if best is None:
         in_a_sentence = max((coverage.of(one.text) for one in excerpts[:NEAREST]), default=0)
-        relevant = coverage.is_beyond_chance((covered + in_a_sentence) / 2)
+        has_pieces = not reranker_knows(hits[0].passage.text)  # English is indexed by whole words alone
+        relevant = coverage.is_beyond_chance((covered + in_a_sentence) / 2, hits[0].keyword if has_pieces else 0)
     else:
         relevant = best > RELEVANT or (covered >= WELL_COVERED and best > POSSIBLY_RELEVANT)
     key_words = ""

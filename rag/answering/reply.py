@@ -17,6 +17,7 @@ from rag.answering.prompt import Prompt, evidence_prompt, plain_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.results import Answer, Evidence, Excerpt
 from rag.answering.words import content_terms
+from search.language import ENGLISH, language_of
 
 QUOTED_INSTEAD = {"fact": 1, "explanation": 3, "summary": 5}
 
@@ -115,6 +116,8 @@ def _from_documents(
         yield shown
 
     stopped = stream.reason == "cancelled"
+    if evidence.excerpts and not is_large(model) and language_of(evidence.excerpts[0].passage) != ENGLISH:
+        draft.gave_up = False  # a small model is no judge of a language that it hardly reads
     if not stopped and not draft.gave_up:
         for excerpt in _to_quote(evidence, draft, sources_only or not is_large(model)):
             yield draft.add(block_quote(excerpt.text, evidence.key_words, after=draft.content), excerpt)

@@ -90,3 +90,18 @@ def test_a_small_model_gets_only_the_sentence_that_the_reader_is_sure_of(shelve,
     ask("When was the mill built?", temporary=True)
     unsure, sure = (request.messages[-1].content for request in model.requests if request.schema is None)
     assert "1822" in sure and sure.count("ground") < 2 < unsure.count("ground")
+
+
+def test_both_parts_of_a_double_question_are_quoted_when_the_wording_fails(shelve, ask, model):
+    shelve({"mill.md": "The mill was built in 1822.", "ferry.md": "The ferry leaves at noon."})
+    scripted.reader().answers = ["1822", "noon"]
+    model.reply = "Bananas are yellow."
+    content = ask("When was the mill built, and when does the ferry leave?", sources_only=True).message.content
+    assert "1822" in content and "noon" in content
+
+
+def test_a_small_model_that_cannot_read_the_evidence_does_not_overrule_it(shelve, ask, model):
+    shelve({"a.md": "Die Mühle wurde im Jahr 1822 von der Stadt gebaut.", "b.md": "Der Fluss hat drei Brücken."})
+    model.reply = "The documents do not say."
+    reply = ask("Wann wurde die Mühle gebaut?", sources_only=True)
+    assert not reply.abstained and "1822" in reply.message.content
