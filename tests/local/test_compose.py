@@ -27,6 +27,7 @@ def test_only_the_site_is_published_and_every_service_is_checked():
 
 def test_postgres_is_set_up_like_the_private_one():
     options = dict(word.removeprefix("--").split("=") for word in SERVICES["postgres"]["command"][1:])
+    assert options.pop("shared_buffers")  # the private server's follows the machine's memory
     assert options.items() <= SETTINGS.items()
 
 
