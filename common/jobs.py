@@ -4,6 +4,7 @@ import logging
 import uuid
 from collections.abc import Callable
 from datetime import timedelta
+from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from celery import current_app
@@ -16,6 +17,7 @@ from redis import RedisError
 
 from common.database import one_row
 from common.leases import Lease, LeaseLost, keeper
+from common.lookups import Lookup
 from common.presence import queue_is_empty
 
 logger = logging.getLogger(__name__)
@@ -90,8 +92,7 @@ def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> None:
     )
     if not one_row(claiming, claim, job_id):
         return
-    held = kind._base_manager.filter(pk=job_id, claim=claim)
-    if (job := next(iter(held.select_related(*kind.loads) if kind.loads else held), None)) is None:
+    if (job := _claimed(kind)(job_id, claim)) is None:
         return
     lease = Lease(job)
     try:
@@ -100,13 +101,18 @@ def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> None:
     except LeaseLost:
         return
     except JobFailed as failure:
-        held.update(status=Job.Status.FAILED, error=str(failure), claim=None)
+        lease.held().update(status=Job.Status.FAILED, error=str(failure), claim=None)
     except JobPostponed as reason:
-        held.update(status=Job.Status.QUEUED, error=str(reason), claim=None, attempts=F("attempts") - 1)
+        lease.held().update(status=Job.Status.QUEUED, error=str(reason), claim=None, attempts=F("attempts") - 1)
     except Exception:
         logger.exception("%s %s failed on attempt %s.", kind.__name__, job_id, job.attempts)
-        _retry_or_give_up(job, held)
+        _retry_or_give_up(job, lease.held())
     job.announce()
+
+
+@cache
+def _claimed(kind: type[Job]) -> Lookup[Any]:
+    return Lookup(kind, by=("pk", "claim"), related=kind.loads)
 
 
 def kinds() -> list[type[Job]]:

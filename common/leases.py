@@ -27,15 +27,15 @@ class LeaseLost(Exception):
 
 class Lease:
     def __init__(self, job: "Job") -> None:
-        self.job = job
+        self.job, self._claim = job, job.claim
         self.on_lost: Callable[[], None] = lambda: None  # called from another thread
 
-    def _held(self) -> QuerySet[Any]:
-        return type(self.job)._base_manager.filter(pk=self.job.pk, claim=self.job.claim)
+    def held(self) -> QuerySet[Any]:
+        return type(self.job)._base_manager.filter(pk=self.job.pk, claim=self._claim)
 
     def save(self, **fields: Any) -> None:
         """Write progress to the job's row."""
-        if not self._held().update(heartbeat_at=Now(), **fields):
+        if not self.held().update(heartbeat_at=Now(), **fields):
             raise LeaseLost
 
     @contextmanager

@@ -8,9 +8,12 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
+from common.lookups import Lookup
 from companion.accounts.models import ApiToken, User
 
 LAST_USED_PRECISION = timedelta(minutes=5)
+
+_token_by_digest = Lookup(ApiToken, by=("digest",), related=("user",))
 
 
 def digest_of(secret: str) -> str:
@@ -24,9 +27,11 @@ def issue_token(user: User, name: str, *, read_only: bool = False, tags: Sequenc
 
 
 def find_token(secret: str) -> ApiToken | None:
-    token = ApiToken.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
+    token = _token_by_digest(digest_of(secret))
+    if not (token and token.user.is_active):
+        return None
     now = timezone.now()
-    if token and (token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION):
+    if token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
 

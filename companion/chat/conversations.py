@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from common.database import one_row
 from common.errors import Refused
+from common.lookups import Lookup
 from companion.accounts.models import User
 from companion.chat.models import Conversation, Message
 from companion.ledger.erasing import erase_conversation
@@ -27,9 +28,12 @@ from rag.models import Document
 TITLE_LENGTH = 60
 TEMPORARY_LIFETIME = timedelta(days=1)
 
+_conversation_by_owner = Lookup(Conversation, by=("user", "pk"))
+
 
 def conversation_of(user: User, conversation_id: int) -> Conversation:
-    conversation = get_object_or_404(Conversation, user=user, pk=conversation_id)
+    if not (conversation := _conversation_by_owner(user.pk, conversation_id)):
+        raise Http404
     conversation.user = user
     return conversation
 

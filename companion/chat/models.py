@@ -103,7 +103,7 @@ class Reply(Job):
 
     task = "companion.chat.tasks.write_reply"
     queue = "replies"
-    loads = ("message", "conversation__user", "conversation__persona")
+    loads = ("message", "conversation", "conversation__user", "conversation__persona")
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reply")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="replies")
