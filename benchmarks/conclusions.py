@@ -5,7 +5,7 @@ import re
 from argparse import Namespace
 from statistics import mean, median
 
-from benchmarks.driving import Figures, User, gazetteer, inside
+from benchmarks.driving import Figures, User, gazetteer, inside, questions, warm_start
 from tests.servers import Instance, wait_for
 
 COUNT = 12
@@ -23,6 +23,8 @@ def measure(options: Namespace) -> Figures:
             returning.settle(chat)
         wait_for(lambda: returning.http.get("/conclusions").json()["results"], "conclusions")
         for label, user in [("With conclusions", returning), ("Without", admin.another("new"))]:
+            warm_start(instance)  # or the second asker would find the first one's prompts in the prefix cache
+            admin.ask(questions(1)[0], admin.chat(temporary=True))
             replies = []
             for number, (place, town, _) in enumerate(facts):
                 replies.append(user.ask(REWORDED[number % len(REWORDED)].format(place, town), chat := user.chat()))

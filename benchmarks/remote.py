@@ -3,9 +3,9 @@
 import asyncio
 import json
 import subprocess
-import sysconfig
 import time
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
@@ -37,26 +37,20 @@ def measure(options: Namespace) -> Figures:
         yield "Idle memory, all processes (PSS)", f"{memory_mib(instance):.0f} MiB"
         yield "Installed, without models", f"{_installed_mib()} MiB"
         yield from _added_time(admin, model)
-        browsers = json.loads(inside(instance, "seeding", f"print_browsers({CROWD})"))
-        admin.http.delete("/collections/1")
-        yield from asyncio.run(_crowd(instance, browsers))
         if options.pdf:
             began = time.monotonic()
             pages = admin.ingest(options.pdf.name, options.pdf.read_bytes())["pages_total"]
             yield f"Ingesting {options.pdf.name}", f"{pages / (time.monotonic() - began):.1f} pages/s"
+        browsers = json.loads(inside(instance, "seeding", f"print_browsers({CROWD})"))
+        admin.http.delete("/collections/1")
+        yield from asyncio.run(_crowd(instance, browsers))
 
 
 def _installed_mib() -> int:
     """The environment that runs the product, and the private servers."""
-    import django
-
-    folders = {
-        Path(django.__file__).parents[1],
-        fetch_program("postgres").parents[1],
-        fetch_program("redis-server").parents[1],
-    }
-    if Path(sysconfig.get_path("purelib")) in folders:
-        print("Run this through ./run, or the size includes the development tools.")
+    engine = find_spec("openvino")  # which only the product's environment has, and not that of the tools
+    assert engine and engine.origin
+    folders = [Path(engine.origin).parents[4], fetch_program("postgres").parents[1]]
     return int(subprocess.check_output(["du", "-smc", *folders]).split()[-2])
 
 

@@ -13,6 +13,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BYTES_NEEDED = 1200 << 20  # the environment, and the downloads while it is made
 KEEP_UNUSED_SECONDS = 7 * 24 * 3600
+# About 130 MiB that nothing loads: the installer, libraries' own tests, and engines for devices other than the processor.
+UNUSED = (
+    *("pip", "pip-*", "setuptools", "setuptools-*", "pkg_resources", "distutils-precedence.pth"),
+    *("numpy/**/tests", "twisted/**/test"),
+    *("openvino/include", "openvino/libs/*_intel_[gn]pu_*", "openvino/libs/cache.json"),
+)
 
 
 def install(environment: Path, lock: Path, below: Path | None = None) -> None:
@@ -36,9 +42,18 @@ def install(environment: Path, lock: Path, below: Path | None = None) -> None:
                 "The Python packages could not be installed: check the network (or set HTTPS_PROXY, "
                 "or PIP_INDEX_URL for a mirror) and start again, and finished downloads will be reused."
             )
+        remove_matching(_packages(environment), UNUSED)
         if below:
             (_packages(environment) / "product.pth").write_text(f"{_packages(below)}\n")
         (environment / "ready").touch()
+
+
+def remove_matching(folder: Path, patterns: tuple[str, ...]) -> None:
+    for path in [path for pattern in patterns for path in folder.glob(pattern)]:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
 
 
 def remove_unused(environments: Path) -> None:

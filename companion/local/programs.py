@@ -8,12 +8,14 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from companion.local.bootstrap import remove_matching
 from companion.local.config import load_config
 from companion.local.errors import SetupError
 from companion.local.folders import default_cache, is_root
 from companion.local.locks import locked
 
 POSTGRES_MAJOR = "18"
+UNUSED = ("include", "man", "share/man", "share/doc", "lib/*.a", "bin/redis-benchmark")
 
 
 @dataclass(frozen=True)
@@ -99,5 +101,6 @@ def _install(bundle: Bundle, prefix: Path, lock: int) -> None:
             f"{bundle.title} could not be fetched ({done.stdout.strip() or 'the installer stopped'}): check the "
             "network (or set HTTPS_PROXY, or COMPANION_CONDA_CHANNEL for a mirror of conda-forge) and try again."
         )
+    remove_matching(prefix, UNUSED)
     (prefix / "ready").touch()
     shutil.rmtree(downloads, ignore_errors=True)
