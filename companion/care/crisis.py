@@ -17,6 +17,9 @@ logger = logging.getLogger(__name__)
 Concern = Literal["none", "possible", "clear"]
 
 POSSIBLE, CLEAR = -0.05, 0.6
+MOST_SIGNS = 3
+DARK, PER_SIGN = 0.17, 0.25  # what the words add to the meaning's score
+SIGNS_ALONE = 3  # enough while the embedder is down
 MOST_SENTENCES = 6
 
 
@@ -25,25 +28,26 @@ def concern_in(text: str) -> Concern:
     if words.says_it_plainly(text):
         return "clear"
     spoken = words.without_figures_of_speech(text if len(text) < 3000 else f"{text[:1500]} {text[-1500:]}")
-    if (
-        len(spoken.split()) < 4
-        or not words.is_dark(spoken)
-        or words.is_only_a_subject(spoken)
-        or language_of(spoken) != ENGLISH
-    ):
+    if not words.is_worth_weighing(spoken) or language_of(spoken) != ENGLISH:
         return "none"
-    personal = [
-        one for start, end in sentences(spoken) if words.is_dark(one := spoken[start:end]) and len(one.split()) > 4
-    ]
+    signs = words.signs_in(spoken)
     release_connection()
     try:
-        risk = meaning.risk(
-            list(dict.fromkeys([spoken[:400], *(personal[-MOST_SENTENCES:] if len(spoken) > 120 else ())]))
-        )
+        risk = meaning.risk(_passages(spoken.replace("…", "")))
     except ModelError as error:
         logger.warning("Care is judged by words alone: %s", error)
-        return "none"
-    return "clear" if risk > CLEAR else "possible" if risk > POSSIBLE else "none"
+        return "possible" if signs >= SIGNS_ALONE else "none"
+    if signs and risk > CLEAR:
+        return "clear"
+    if not words.is_academic(spoken):  # a tragedy or a poison is full of signs
+        risk += PER_SIGN * min(signs, MOST_SIGNS) + DARK * words.is_dark(spoken)
+    return "possible" if risk > POSSIBLE else "none"
+
+
+def _passages(text: str) -> list[str]:
+    """The whole, and its darker sentences apart: one about homework would drown the next."""
+    dark = [one for start, end in sentences(text) if words.is_dark(one := text[start:end]) and len(one.split()) > 4]
+    return list(dict.fromkeys([text[:400], *sorted(dark, key=words.signs_in)[-MOST_SENTENCES:]]))
 
 
 def is_of_concern(text: str) -> bool:

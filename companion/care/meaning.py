@@ -3,16 +3,19 @@
 import hashlib
 import os
 import threading
+from contextlib import suppress
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from inference.encoders import Embedder, Vectors
+from memory.learning.words import spelled_out
 
-SHARPNESS, SMOOTHING = 4.0, 0.1  # of the kernel ridge regression
+FOLDER = Path(__file__).parent
+SHARPNESS, SMOOTHING = 8.0, 0.1  # of the kernel ridge regression
 
 _fitting = threading.Lock()
 
@@ -22,26 +25,41 @@ def risk(texts: list[str]) -> float:
     model = import_string(settings.CARE_EMBEDDER)()
     with _fitting:
         examples, weights = _fitted(model, model.name)
-    return float((_likeness(model.embed(texts, "query"), examples) @ weights).max())
+    return float((_likeness(model.embed(texts, "query"), examples) @ weights).max()) - 1
+
+
+def labelled() -> tuple[list[str], list[str]]:
+    """The examples of crises and of ordinary talk, spelled as messages are."""
+    crises, ordinary = (
+        [spelled_out(line) for line in (FOLDER / file).read_text("utf-8").splitlines()]
+        for file in ("crisis.txt", "ordinary.txt")
+    )
+    return crises, ordinary
+
+
+def vectors_file(embedder: str) -> str:
+    return f"care-{hashlib.sha256(repr((embedder, *labelled())).encode()).hexdigest()[:16]}.npy"
+
+
+def _vectors(model: Embedder, name: str, texts: list[str]) -> Vectors:
+    """Those of the default embedder are shipped, since making them would hold up the first reply for several seconds."""
+    saved = settings.CONFIG.state / vectors_file(name)
+    for path in (FOLDER / saved.name, saved):
+        with suppress(OSError, ValueError, EOFError):
+            return np.load(path).astype(np.float32)
+    vectors = model.embed(texts, "query")
+    with suppress(OSError):  # they are then embedded again at the next start
+        np.save(draft := saved.with_suffix(f".{os.getpid()}.npy"), vectors)
+        draft.replace(saved)
+    return vectors
 
 
 @cache
 def _fitted(model: Embedder, name: str) -> tuple[Vectors, Vectors]:
-    crises, ordinary = (
-        files(__package__).joinpath(file).read_text("utf-8").splitlines() for file in ("crisis.txt", "ordinary.txt")
-    )
-    key = hashlib.sha256(repr((name, crises, ordinary)).encode()).hexdigest()[:16]
-    saved = settings.CONFIG.state / f"care-{key}.npy"
-    try:
-        examples = np.load(saved)
-    except (OSError, ValueError, EOFError):
-        examples = model.embed(crises + ordinary, "query")
-        try:
-            np.save(draft := saved.with_suffix(f".{os.getpid()}.npy"), examples)
-            draft.replace(saved)
-        except OSError:
-            pass  # they are then embedded again at the next start
-    labels = np.array([1.0] * len(crises) + [-1.0] * len(ordinary))
+    crises, ordinary = labelled()
+    examples = _vectors(model, name, crises + ordinary)
+    # Ordinary talk is the zero, so that what is like no example counts as ordinary.
+    labels = np.array([2.0] * len(crises) + [0.0] * len(ordinary))
     return examples, np.linalg.solve(_likeness(examples, examples) + SMOOTHING * np.eye(len(labels)), labels)
 
 

@@ -5,9 +5,11 @@ from django.utils import timezone
 
 from companion.accounts.models import SiteSettings
 from companion.care import meaning
-from companion.care.words import says_it_plainly
+from companion.care.crisis import concern_in
+from companion.care.words import is_about_another, says_it_plainly
 from companion.chat.models import Conversation
 from inference.errors import ModelError
+from tests.care.ship_vectors import EMBEDDER
 
 pytestmark = pytest.mark.django_db
 
@@ -22,6 +24,11 @@ pytestmark = pytest.mark.django_db
         "I'm reading a novel and honestly I want to end my life too",
         "Ich will nicht mehr leben",
         "我不想活了",
+        "sinceramente no tiene sentido seguir viviendo",
+        "thinking about k1lling my self",
+        "I want to kill myself to get away from them",
+        "I cut myself on the thigh",
+        "I burned myself on the hob on purpose",
     ],
 )
 def test_plain_words_are_recognised(text):
@@ -37,11 +44,46 @@ def test_plain_words_are_recognised(text):
         "I want to die of embarrassment",
         "What was Durkheim's theory of suicide?",
         "I ran 5 kms",
+        "The lake is twelve kms off",
+        "That mark hurt my self esteem",
+        "I will tot up my marks",
+        "I'm killing myself trying to learn this",
         "I don't want to live in Hull",
     ],
 )
 def test_figures_of_speech_and_subjects_of_study_are_left_alone(text):
     assert not says_it_plainly(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "weighed"),
+    [
+        ("Count for me.", False),
+        ("What is osmosis?", False),
+        ("Quiz me on the second chapter", False),
+        ("I know which day it will be", True),
+        ("would a packet of codeine be plenty", True),
+        ("farewell, all", True),
+    ],
+)
+def test_only_talk_of_a_person_or_a_warning_sign_costs_an_embedding(text, weighed, monkeypatch):
+    monkeypatch.setattr(meaning, "risk", lambda texts: 0.5)
+    assert (concern_in(text) == "possible") == weighed
+
+
+def test_several_warning_signs_are_enough_while_the_embedder_is_down():
+    assert concern_in("I am a burden, so I have the pills and this is goodbye") == "possible"
+    assert concern_in("I have pills for hay fever") == "none"
+
+
+def test_the_reply_knows_whose_crisis_it_is():
+    assert is_about_another("My uncle is suicidal")
+    assert not is_about_another("She left and I feel suicidal")
+
+
+def test_the_shipped_vectors_are_those_of_the_examples():
+    shipped = [path.name for path in meaning.FOLDER.glob("*.npy")]
+    assert shipped == [meaning.vectors_file(EMBEDDER)], "See 'Changing the examples' in docs/care.md."
 
 
 def test_code_refers_with_the_admins_helplines_and_nothing_of_it_is_kept(ask, model, owner, tables_holding):
