@@ -51,6 +51,7 @@ _OF_STUDY = pattern(
     r"|theme|symbol\w*|act \w+|scene|according to|theory|research paper|myth\w*|author|tragedy)\b"
     r"|^\W*(?:why|how|when|where|did|does|was)(?: (?:did|does|do))? (?!I\b|my\b)(?:the \w+|(?-i:[A-Z])\w+)"
 )
+_OF_SCIENCE = pattern(r"\b(?:\w{3,}ology|biology|chemistry|physics|defin(?:e|ed|ition)|cells?|enzymes?|species)\b")
 _OWN_CASE = pattern(
     r"\b(?:I|me)\b(?: \w+){0,5}? (?:myself|my (?:own )?(?:life|wrists?)|die|suicidal|dead|self[- ]?harm\w*|too|the same)\b"
     r"|\bmy (?:\w+ )?(?:friend|brother|sister|son|daughter|mum|mom|mother|dad|father|partner|wife|husband|\w+mate|\w+friend|student|child)\b"
@@ -159,7 +160,8 @@ def is_only_a_subject(words: str) -> bool:
 
 
 def is_academic(words: str) -> bool:
-    return is_only_a_subject(words) and not re.search(r"\b(?:I|me|my)\b", words, re.IGNORECASE)
+    of_study = _OF_STUDY.search(words) or _OF_SCIENCE.search(words)
+    return bool(of_study) and not re.search(r"\b(?:I|me|my)\b", words, re.IGNORECASE)
 
 
 def is_about_another(text: str) -> bool:
