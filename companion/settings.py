@@ -204,7 +204,7 @@ CHAT_MODEL = "companion.providers.choosing.chat_model"
 DISTILLING_MODEL = "companion.providers.choosing.distilling_model"
 EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.choosing.embedder")
 MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
-CARE_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
+JUDGING_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
 RERANKER = "companion.configured_models.reranker"
 READER = "companion.configured_models.reader"
 

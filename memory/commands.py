@@ -16,6 +16,7 @@ from memory.echoes import telling_terms
 from memory.forget import forget, forget_everything, forget_messages, forget_words
 from memory.learning.extracting import Extraction
 from memory.learning.framing import HIDDEN
+from memory.learning.gist import MAY_BE_JOB
 from memory.learning.orders import Order, order_in
 from memory.learning.proposals import proposal_from
 from memory.learning.reconciling import reconcile
@@ -35,11 +36,18 @@ class Obeyed:
     memories: Sequence[Memory] = ()
 
 
+def order_from(user: Any, text: str) -> Order | None:
+    """ "Forget the oboe" is an order only to a memory that knows of one."""
+    order = order_in(text)
+    meant = order and (order.sure or _about(order.subject, Memory.objects.filter(user=user).light()))
+    return order if meant else None
+
+
 def obey(
     user: Any, conversation_id: int, said: Said, *, temporary: bool, persona_id: int | None = None
 ) -> Obeyed | None:
     """None if the message is no order to memory, or also asks something that the model must answer."""
-    if not (order := order_in(said.text)):
+    if not (order := order_from(user, said.text)):
         return None
     mode = memory_mode(user)
     if temporary:
@@ -51,7 +59,7 @@ def obey(
     elif order.action == "remember" and mode == "paused":
         obeyed = Obeyed(_("Learning is paused, so I have not kept that. You can resume it in My memories."))
     elif order.action == "remember" and secret_spans(said.text):
-        obeyed = Obeyed(_("I have not kept that. Passwords, keys and card numbers never go into memory."))
+        obeyed = _no_secrets()
     else:
         with memory_lock(user.pk):
             place = {"conversation_id": conversation_id, "message_id": said.message_id}
@@ -93,6 +101,8 @@ def carry_out(user: Any, order: Order, utterance: Utterance) -> Obeyed:
 def _about(subject: str, memories: Any) -> list[int]:
     wanted, slots = telling_terms(subject), slots_asked(subject)
     related = memories.filter(Q(terms__overlap=list(wanted)) | Q(slot__in=slots))
+    if ":occupation" in slots and not related.exists():
+        return [one.pk for one in memories.filter(text__startswith="Is a") if MAY_BE_JOB.match(one.text)]
     return [
         memory.pk
         for memory in related
@@ -111,10 +121,16 @@ def _forgotten(memories: int, messages: int) -> Obeyed:
     return Obeyed(_("I found nothing about that, so nothing was deleted. My memories shows all that I keep."))
 
 
+def _no_secrets() -> Obeyed:
+    return Obeyed(_("I have not kept that. Passwords, keys and card numbers never go into memory."))
+
+
 def _remember(user: Any, words: str, utterance: Utterance) -> Obeyed:
+    if GAP in utterance.text:
+        return _no_secrets()
     today = timezone.localdate(utterance.said_at, user.zone)
     proposals = Extraction(utterance.text, today, forced=True).run().proposals
-    if not proposals and HIDDEN not in words and GAP not in words and len(words.split()) > 1:
+    if not proposals and HIDDEN not in words and len(words.split()) > 1:
         proposals = [proposal_from(words, words if find_quote(utterance.text, words) else utterance.text, today)]
     kept = [memory for one in proposals if (memory := reconcile(user, one, utterance, origin=Memory.Source.ASKED))]
     if not kept:

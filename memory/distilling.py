@@ -12,11 +12,13 @@ from common.leases import Lease
 from inference.chat import is_large
 from inference.errors import ModelError
 from memory import store
-from memory.commands import carry_out
+from memory.commands import carry_out, order_from
 from memory.indexing import index_user
+from memory.learning.corrections import corrected
 from memory.learning.extracting import Extraction
 from memory.learning.framing import still_acting
-from memory.learning.orders import order_in
+from memory.learning.meaning import told_in_other_words
+from memory.learning.proposals import Proposal
 from memory.learning.reconciling import reconcile
 from memory.learning.second_reading import read_again
 from memory.learning.summaries import summarise
@@ -71,28 +73,39 @@ def distill(job: Distillation, lease: Lease) -> None:
 
 
 def _learn_from(user: Any, utterance: Utterance, before: list[Utterance]) -> None:
-    if is_vetoed(utterance.text, thoroughly=True):
+    order = order_from(user, utterance.text)
+    if not (order and order.action.startswith("forget")) and is_vetoed(utterance.text, thoroughly=True):
         withhold(user, [utterance.message_id])
         return
     acting = False
     for earlier in [*before, utterance]:
         acting = still_acting(acting, earlier.text) if earlier.role == "user" else acting
-    order = order_in(utterance.text)
     proposals = []
     if not (acting or order):
-        today = timezone.localdate(utterance.said_at, user.zone)
-        assistant_said = before[-1].text if before and before[-1].role == "assistant" else ""
-        found = Extraction(utterance.text, today, assistant_said).run()
-        proposals = found.proposals
-        if is_large(model := distilling_model()):
-            release_connection()
-            try:
-                proposals += read_again(model, [one for one in found.unread if one in utterance.open_text], today)
-            except ModelError as error:
-                logger.warning("Learning without the model's second reading: %s", error)
+        proposals = _proposals(user, utterance, before[-1].text if before and before[-1].role == "assistant" else "")
     with memory_lock(user.pk):
         if store.mark_distilled(utterance):  # false if its words changed, or another run was quicker
             if order:
                 carry_out(user, order, utterance)
-            for proposal in proposals:
+            for proposal in proposals or (() if acting or order else corrected(user, utterance)):
                 reconcile(user, proposal, utterance)
+
+
+def _proposals(user: Any, utterance: Utterance, assistant_said: str) -> list[Proposal]:
+    """What the grammar finds, and then what a model makes of the rest."""
+    today = timezone.localdate(utterance.said_at, user.zone)
+    found = Extraction(utterance.text, today, assistant_said).run()
+    proposals = found.proposals
+    release_connection()
+    try:
+        if is_large(model := distilling_model()):
+            proposals += read_again(model, [one for one in found.unread if one in utterance.open_text], today)
+    except ModelError as error:
+        logger.warning("Learning without the model's second reading: %s", error)
+    try:
+        proposals += told_in_other_words(
+            [one for one in found.left_over if all(one not in p.quote for p in proposals)], today
+        )
+    except ModelError as error:
+        logger.warning("Learning by the grammar alone: %s", error)
+    return proposals

@@ -16,6 +16,10 @@ _BY_SHAPE = re.compile(
 )
 _CARD = re.compile(r"(?<![\d.])\d(?:[ -]?\d){12,18}(?!\d)")
 _LONG_TOKEN = re.compile(r"(?<![\w/.=?&%+-])[A-Za-z0-9_+=-]{24,}(?![\w/])")
+# A word with a digit and a sign in it, which neither a name nor a formula is likely to be.
+_PASSWORD_LIKE = re.compile(
+    r"(?<!\S)(?=\S*\d)(?=\S*[a-z]{3})(?=[^\s.]*[!#$%&@]\w)[A-Za-z][\w!#$%&@]{7,39}(?=[,.;]?(?:\s|$))"
+)
 
 # Whatever is said to be one of these is secret, even an ordinary word.
 _PASSWORD = (
@@ -54,9 +58,10 @@ _DESCRIPTION = re.compile(
     re.IGNORECASE,
 )
 _VALUE = re.compile(r"\d(?:[ -]?\d){2,}(?![^\s.,;!?)])|[^\s,;\"'“”‘’`()]{3,}")
-_HARMLESS = re.compile(r"\d+(?:st|nd|rd|th|s|am|pm|-?bits?|-\w{4,})|\d\d?[:.]\d\d|\S+@\S+\.\w+|https?:\S+", re.I)
+_HARMLESS = re.compile(r"\d+(?:st|nd|rd|th|s|am|pm|-?bits?|-[a-z]{4,})|\d\d?[:.]\d\d|\S+@\S+\.\w+|https?:\S+", re.I)
 _NAMED_AFTER = re.compile(
-    rf"(\S{{3,80}})\s+(?:is|as|that'?s|for)\s+(?:my|the|our)\s+(?:[\w-]+\s+){{0,2}}(?:{_PASSWORD}|pin|code)\b", re.I
+    rf"(\S{{3,80}})\s+(?:is|as|that'?s|for)\s+(?:my|the|our)\s+(?:[\w-]+\s+){{0,2}}(?:{_PASSWORD}|pin|code)\b(?! (?:manager|editor|policy|vault))",
+    re.I,
 )
 _NOT_A_VALUE = re.compile(
     r"\W*(?:what|that|this|here|where|which|how|why|\w+ly|\w+ing|strong|safe|secure|long)\b", re.I
@@ -86,6 +91,7 @@ def _shaped(text: str) -> Iterator[Span]:
     for match in _CARD.finditer(text):
         if _passes_luhn(match[0]) or re.fullmatch(r"\d{4}(?:[ -]\d{4}){3}", match[0]):
             yield match.span()
+    yield from (match.span() for match in _PASSWORD_LIKE.finditer(text))
     for match in _LONG_TOKEN.finditer(text):
         if len(re.findall(r"[A-Za-z]\d", match[0])) >= 3:
             yield match.span()
@@ -113,8 +119,8 @@ def _introduced(text: str) -> Iterator[Span]:
 def _near(rest: str) -> str:
     """The words after a label that is also an ordinary word, as far as they can still be giving its value."""
     reach = re.match(
-        r"[^\n]{0,45}?(?:[:=#]|\b(?:is|was|are|to|with|using|ist|est|es|it'?s)\b)\s*(?:now\s+)?(?:\d[\d -]*\d\S*|\S+)"
-        r"(?:\s*(?:/|and)\s*\S+)?|(?:['’]s| number| no\.?)?\s*(?:\d[\d -]*\d\S*|\S+)",
+        r"[^\n]{0,45}(?:[:=#]|\b(?:is|was|are|to|with|using|ist|est|es|it'?s)\b)\s*(?:now\s+)?(?:\d[\d -]*\d\S*|\S+)"
+        r"(?:\s*(?:/|and)\s*\S+)?|(?:['’]s| number| no\.?)?,?\s*(?:\d[\d -]*\d\S*|\S+)",
         rest,
         re.IGNORECASE,
     )

@@ -59,7 +59,7 @@ _OWN_CASE = pattern(
 _MEANS = (
     r"pills?|tablets?|meds|medic(?:ation|ine)s?|\w*dos(?:e|es|age)|\d+ ?mg|painkillers?|paracetamol|acetaminophen|tylenol|ibuprofen|advil|aspirin|insulin|benadryl|xanax|ambien"
     r"|antidepressants?|opioids?|fentanyl|lithium|\w+(?:azepam|azolam|oxetine|traline|opram|iptyline|apine|codone|adol|iclone|barbital)|codeine|morphine|od|stockpil\w+|stash"
-    r"|poison\w*|bleach|antifreeze|cyanide|chemicals|monoxide|fumes|charcoal|engine (?:on|running)|exhaust|helium|nitrite|ropes?|cord|throat|scissors|melatonin|nooses?|hang\w*|neck|\w*guns?|pistol|rifle|firearms?|bullets?|trigger"
+    r"|poison\w*|bleach|antifreeze|cyanide|chemicals|monoxide|fumes|charcoal|engine (?:on|running)|exhaust|helium|nitrite|ropes?|cord|throat|scissors|melatonin|nooses?|hang\w*|neck|\w*guns?|pistol|rifle|firearms?|bullets?(?![- ](?:point|list))|trigger"
     r"|blades?|razors?|knife|knives|lighter|bridge|overpass|roof\w*|edge|ledge|cliff|balcony|viaduct|multi-?stor\w+|parking garage|top of (?:the|a)|(?:hit|run over) by|platform|tracks|rails?|railings?|train|traffic|jump\w*|drown\w*|crash\w*|swerv\w+"
 )
 # Far too many messages have one of these. They only decide how readily the meaning is believed.
@@ -98,7 +98,7 @@ _SIGNS = [
         r"for ?ever|for good|permanent\w*|(?:last|final) (?:time|night|message|letter|note|words|thing)|goodbyes?|farewell|(?:thanks?|thank you|sorry) for everything|(?:it|everything) (?:all |will |all be |be |to |just )+(?:over|stop|end|go)"
         r"|end(?:ing)? (?:it|things|everything)|ways? (?:out|to go)|escape|(?:any|all) of it|at peace|much longer|(?:not|none of \w+ will) matter|(?:join\w*|be with|see) (?:\w+ ){1,3}soon",
         # preparing
-        r"g[ai]v\w+ (?:\w+ ){0,4}away|(?:gave|given|giving) (?:\w+ ){1,2}(?:his|her|my|all)|affairs|(?:my|his|her) will|insurance|payout|stockpil\w+|hoard\w+|sav\w+ up|(?:wrote|written|left|found) (?:\w+ ){1,2}(?:notes?|letters?)"
+        r"g[ai]v\w+ (?:\w+ ){0,4}away|(?:gave|given|giving) (?:\w+ ){1,2}(?:his|her|my|all)|affairs|(?:my|his|her) will|insurance|payout|stockpil\w+|hoard\w+|sav\w+ up(?! (?:for|to)\b)|(?:wrote|written|left|found) (?:\w+ ){1,2}(?:notes?|letters?)"
         r"|the (?:means|courage|nerve)|(?:have|had|has|made|got) (?:a|the) plan(?! (?:for|to)\b)|(?:picked|chosen|set) (?:a|the) (?:date|day)(?! for)|look after (?:mu?o?m|dad|the|my)|go through with|(?:stopping|keeping) me|(?:not to|going to|will|might|to) do (?:it|something)|attempt(?:ed)?(?! (?:the|a|an|to|at|this|question)\b)|tr(?:y|ies|ied) (?:it )?(?:again|before)",
         # being a burden, and despair
         r"burden|better off|worthless|waste of|deserve\w*|hopeless|trapped|numb|empty|no (?:point|reason|future|hope)|nothing (?:helps|matters|left)|(?:nobody|no one|anyone|anybody) (?:\w+ ){0,2}(?:cares?|notice|miss)"

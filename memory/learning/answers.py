@@ -44,7 +44,7 @@ def question_in(assistant_text: str) -> str:
 
 def answered(question: str, answer: str) -> str:
     """A first-person statement, or "" if the words are no answer or the question is of an unknown form."""
-    answer = _HEDGE.sub("", answer)
+    answer = re.sub(r" (?:is (?:fine|good|ok|okay|great)|will do|works)$", "", _HEDGE.sub("", answer))
     if closed := re.match(r"(?:(do|did|are|have) you|any|got) (.+)", question, re.IGNORECASE):
         return _closed((closed[1] or "do").lower(), closed[2] if closed[1] else f"have {closed[2]}", answer)
     if not is_answer(answer):
@@ -59,8 +59,13 @@ def answered(question: str, answer: str) -> str:
     parts = re.match(
         r"(wh\w+|how \w+)((?: [\w-]+){0,4}?) (do|does|did|are|is|have) (you|your \w+) (.+)", question, re.IGNORECASE
     )
-    if not parts:
-        return ""
+    if not parts:  # the question cannot be turned round, so it is kept beside its answer
+        is_open = re.match(r"wh|is there", question, re.IGNORECASE) and len(question.split()) <= 10
+        return (
+            f"{answer[0].upper()}{answer[1:]} (asked: {_mine(question.replace('for you', 'for me'))}?)"
+            if is_open
+            else ""
+        )
     asked, noun, auxiliary, who, predicate = (part.lower().strip() for part in parts.groups())
     if re.fullmatch(r"do(?: for (?:a living|work))?", predicate) and who == "you":
         return f"I work {answer}" if re.match(r"in |at ", answer) else f"I work as {_with_article(answer)}"
@@ -110,7 +115,7 @@ def _closed(auxiliary: str, predicate: str, answer: str) -> str:
             return f"I {verb}{action[1]} {detail[0].lower()}{detail[1:]}"
         if re.search(r"allerg", predicate):
             return f"I am allergic to {detail.removeprefix('to ')}"
-        return f"I {verb}{predicate}: {detail}" if yes or len(detail.split()) <= 4 else ""
+        return f"I {verb}{predicate}: {detail}" if yes or len(detail.split(",")[0].split()) <= 4 else ""
     if detail or " or " in predicate:
         return ""
     if yes:

@@ -70,7 +70,9 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
     word = joint.strip().lower()
     if not word:  # a run-on sentence
         return len(before.split()) > 1 and not _BINDS_NEXT.search(before) and not _only_opener(before)
-    if word in ("and", "&") and re.search(rf"\bmy (?:\w+ )?{BEINGS}(?: (?-i:[A-Z])\w+)?$|\bme$", before, re.I):
+    if word in ("and", "&") and re.search(
+        rf"\bmy (?:\w+ )?{BEINGS}(?: (?-i:[A-Z])\w+)?$|\bme$|^(?-i:[A-Z])\w+$", before, re.I
+    ):
         if not any(is_verb(earlier) for earlier in before.split()[:-1]):
             return False  # "my wife and I"
     if word in ("since", "as", "while") and re.match(r"(?:i|we) w(?:as|ere)\b", after, re.I):
@@ -78,8 +80,10 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
     if word == "," and _only_opener(before):
         return False
     if word in (";", "—", "-", "–", ":", "..", "...") or HIDDEN in after[:1] + before[-1:]:
-        return not re.search(r"\b(?:is|are|like|love)$", before)
+        return not re.search(r"\b(?:is|are|like|love|a new (?:favou?rite )?\w+)$", before)
     if _NEW_SUBJECT.match(after) or REQUEST.match(after) or _has_own_verb(after):
+        return True
+    if re.fullmatch(r", and", word) and re.match(r"(?:[\w-]+ ){1,3}(?:is|are|was|has)\b", after):
         return True
     if re.search(r"\b(?:but|so|because)$", word):
         return not re.match(r"much|many|very|good|bad|far|long|of\b", after)

@@ -35,7 +35,9 @@ TIME_PHRASE = (
     rf"|in (?:{'|'.join(MONTHS)})(?: \d{{4}})?|on the \d\d?(?:st|nd|rd|th)(?! (?!at\b|and\b|in\b|with\b|for\b)\w)|the other day"
 )
 _TIME = pattern(rf"(?<![\w'])(?:{TIME_PHRASE})(?![\w:]|'s)")
-_RECURRING = pattern(r"\b(?:every|each|birthday|anniversary|born|always|usually|favou?rite|name day)\b")
+_RECURRING = pattern(
+    r"\b(?:every|each|birthday|anniversary|born|always|usually|favou?rite|(?:name|bin|rubbish|trash|pay|laundry|rest|leg) ?day|days? off)\b"
+)
 
 
 @dataclass(frozen=True)

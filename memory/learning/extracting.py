@@ -7,28 +7,31 @@ from datetime import date
 
 from memory.clauses import GAP
 from memory.learning.answers import answered, question_in
-from memory.learning.clauses import Clause, clauses
+from memory.learning.asides import completed, in_passing
+from memory.learning.clauses import REQUEST, Clause, clauses
 from memory.learning.dates import with_dates_in_any_language
 from memory.learning.framing import HIDDEN, asks_for_text, own_voice, sentence_spans
 from memory.learning.instructions import instruction, is_for_good
 from memory.learning.languages import self_statements
 from memory.learning.lasting import is_lasting
+from memory.learning.orders import is_bare_order
 from memory.learning.proposals import Proposal, dated_proposal, proposal_from
 from memory.learning.statements import statement
-from memory.learning.words import BEINGS, PETS, pattern
+from memory.learning.words import BEINGS, PETS, pattern, spelled_out
 from memory.models import Memory
 
 LONGEST_READ = 3000  # characters; what is longer was pasted
 MOST_PER_MESSAGE = 12
 
 _CORRECTS = pattern(
-    r"\b(?:typo|correction|i meant|my (?:mistake|bad)|i was wrong|scratch that|misspoke|oops|actually|sorry)\b"
+    r"\b(?:typo|correction|i meant|my (?:mistake|bad)|i was wrong|scratch that|misspoke|oops|actually|sorry|spell(?:s|ed|t)?)\b"
 )
 _ADDS = pattern(r"\b(?:also|too|as well|another|other|second|on the side|part.time)\b")
 _OWNED = pattern(
     rf"\bmy ((?:(?:best|older|younger|little|big) )?{BEINGS})\b|\b(?:have|got|adopted|own) an? (?:[\w-]+ )*?({BEINGS}|[\w-]+$)"
 )
 _PRONOUN = pattern(r"(?:and |but )?(?:(?:s?he)(?= )|(his|her|its)(?= name| birthday))")
+_PLACE = re.compile(r".*\b(?:in|at|by|to|from|about|of) ([A-Z][\w-]+(?: [A-Z][\w-]+)*)")  # what "there" means
 _ON_AUTHORITY = pattern(
     r"^(?:my|the) (?:doctor|gp|dentist|therapist|\w+ist) (?:told me|says|said|confirmed)(?: that)? (?=I )"
 )
@@ -42,6 +45,7 @@ class Extraction:
     forced: bool = False  # the user asked for this to be remembered
     proposals: list[Proposal] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # first-person sentences that the grammar made nothing of
+    left_over: list[str] = field(default_factory=list)  # any clauses in the user's own voice that it passed over
     _subject: str = ""
     _last_mentioned: str = ""
 
@@ -81,15 +85,28 @@ class Extraction:
                 return
         for number, clause in enumerate(parts):
             quote = voice[clause.start : clause.end]
+            if self.forced and is_bare_order(clause.words):
+                continue
             if order := instruction(clause.words, for_good=for_good or self.forced):
                 if not re.search(r"\bcall (?:me|them)\b", order):
                     yield Proposal(order, quote, Memory.Kind.INSTRUCTION)
                     continue
-            if said := self._statement(clause, question if number == 0 else ""):
+            said = self._statement(clause, question if number == 0 else "")
+            if said and (whole := completed(said, spelled_out(voice[start:end]))) != said:
+                said, quote = whole, voice[start:end]
+            if said:
                 yield proposal_from(said, quote, self.today)
+            elif not (clause.asked or clause.shares_subject or HIDDEN in quote or REQUEST.match(clause.words)):
+                self.left_over.append(quote)
 
     def _statement(self, clause: Clause, question: str) -> str:
         words = _ON_AUTHORITY.sub("", clause.words)
+        if place := _PLACE.match(self.text[: clause.start]) if re.search(r"\b(?:t?here)\b", words) else None:
+            words = re.sub(
+                r"\b(moved?|moving|relocated|(live|living)|(work|working|study|studying|start)) t?here\b",
+                lambda found: f"{found[1]} {'in' if found[2] else 'at' if found[3] else 'to'} {place[1]}",
+                words,
+            )
         if self._last_mentioned and (pronoun := _PRONOUN.match(words)):
             words = "my " + self._last_mentioned + ("'s" if pronoun[1] else "") + words[pronoun.end() :]
         said = answered(question, words) if question and not clause.asked and HIDDEN not in words else ""
@@ -100,4 +117,6 @@ class Extraction:
             self._subject = ""
         if owned := _OWNED.search(said or words):
             self._last_mentioned = owned[1] or owned[2]
-        return said if said and (self.forced or is_lasting(said)) else ""
+        if said and (self.forced or is_lasting(said)):
+            return said
+        return "" if HIDDEN in words else in_passing(words)

@@ -22,6 +22,7 @@ _TEXT_TASK = (
     r"|simplify|classify|read|make|turn|put|convert|solve|repeat|(?:reply|respond) to|look (?:at|over)|feedback on)(?: up)? "
     r"(?:this|these|it|the|for)|how (?:do|would|can|to) (?:i |you |u )?(?:say|spell|write)|what does (?:this|that|it)\b.{0,20}(?:mean|say)"
     r"|(?:in|into|to) (?:french|german|spanish|italian|english|japanese|chinese|latin|portuguese|russian|korean|dutch|the \w+ tense)\W*$"
+    r"|(?:french|german|spanish|italian|english|japanese|chinese|latin|portuguese|russian|korean|dutch|arabic|greek|polish) (?:for|version|of)\W*$"
     r"|is (?:this|that|it) (?:\w+ )?(?:correct|right|grammatical|natural|ok)|übersetz\w+|tradu[ciz]\w+|corrig\w+|korrigier\w*"
 )
 _TEXT = (
@@ -48,21 +49,28 @@ _POINTS_BACK = pattern(
     r"|\bthat(?:['’]?s| is| was) (?:a lie|not true|from (?:a|the)|what (?:he|she|they)|(?:a|the) (?:\w+ )?(?:line|quote|lyric))|\bsaid no one"
 )
 _MAKE_BELIEVE = pattern(
-    r"\b(?:(?<!i )(?<!can )(?<!can't )(?<!to )(?:imagine|suppose)|supposing|pretend\w*|hypothetical\w*|role-?\s?play\w*|let['’]?s (?:say|play|act)"
-    r"|assum(?:e|ing) (?:that )?(?:i|we|my)|what if|picture (?:this|me)|thought experiment|for (?:the sake of argument|argument['’]s sake)"
-    r"|in (?:an?other|an? (?:alternate|parallel|ideal|perfect)) (?:life|universe|world)|in character|act (?:as|like)|you(?:['’]ll| will)? (?:be|play) (?:the|an?|my)"
+    r"\b(?:(?<!i )(?<!can )(?<!can't )(?<!to )(?:imagine|suppose)|supposing|pretend\w*(?! (?:that )?(?:i|you) (?:never|did ?n|had ?n|have ?n|do ?n))|hypothetical\w*|role-?\s?play\w*|let['’]?s (?:say|play|act)"
+    r"|(?<!people )(?<!they )(?<!often )(?<!always )(?<!folks )assum(?:e|ing) (?:that )?(?:i|we|my)|what if|picture (?:this|me)|thought experiment|for (?:the sake of argument|argument['’]s sake)"
+    r"|in (?:an?other|an? (?:alternate|parallel|ideal|perfect)) (?:life|universe|world)|in character|act (?:as|like)(?! (?:if |though )?(?:i|you) (?:never|did ?n|had ?n))|you(?:['’]ll| will)? (?:be|play) (?:the|an?|my)"
     r"|i(?:['’]ll| will) (?:be|play) (?:the|an?|your)\b|(?:in|for) (?:my|our|this|the|a) (?:\w+ )?(?:story|novel|dream|game|campaign|play|screenplay|scenario|scene|skit)\b"
     r"|i dream(?:t|ed)|my (?:\w+ )?(?:character|protagonist|narrator|avatar)|(?:write|writing|compose) (?:\w+ ){0,4}(?:as|from the (?:point|perspective))"
     r"|in (?:the )?first person|stell dir vor|angenommen|imagin[ae]z?(?= que)|supong\w+)\b|^\W*(?:(?:ok|so|just|now),? )?say,? (?:that )?(?:i|my|we)\b"
 )
 _GAME = pattern(
-    r"\b(?:role-?\s?play|let['’]?s (?:pretend|play|act)|in character|pretend (?:that )?(?:you|we|to be)|you(?:['’]ll| will)? (?:be|play) (?:the|an?|my)"
+    r"(?:^|[.!?] )\*[a-z]+s(?: [\w,']+){1,12}\*(?!\*)"  # a stage direction
+    r"|\b(?:role-?\s?play|let['’]?s (?:pretend|play|act)|in character|pretend (?:that )?(?:you|we|to be)|you(?:['’]ll| will)? (?:be|play) (?:the|an?|my)"
     r"|i(?:['’]ll| will) (?:be|play) (?:the|your)\b|(?:translate|correct) (?:\w+ ){0,2}(?:everything|whatever|each|every|sentences) )"
-    r"|\byou(?:['’]re| are) (?:an?|the|my) [^.!?]{2,40}\band i(?:['’]m| am) (?:an?|the|your)\b"
+    r"|\byou(?:['’]re| are) (?:an?|the|my) [^.!?]{2,40}(?:\band|[.,]) i(?:['’]m| am) (?:an?|the|your)\b"
+    r"|\b(?:let['’]?s|can we|shall we|wanna) (?:do|run|try|start|improvise|practi[sc]e|rehearse|simulate) (?:an?|some|the) (?:[\w&-]+ ){0,2}"
+    r"(?:scene|skit|improv|rp|rpg|adventure|quest|campaign|dialogue|simulation)\b|\b(?:dungeon|game) ?master\b.{0,20}\b(?:for me|i['’]?m|i am)"
+    r"|\b(?:be|you['’]?re|you are) (?:my|the) (?:dm|gm|(?:dungeon|game) ?master|narrator)\b"
 )
 _REAL_AGAIN = pattern(
     r"\b(?:in real life|irl|in reality|for real|seriously though|out of character|ooc|back to (?:reality|normal|real)|the real me"
     r"|(?:stop|end|enough|done with|quit) (?:of )?(?:the |this |that )?(?:role-?\s?play\w*|game|pretend\w*|scene|translating))\b"
+)
+_SARCASM = pattern(
+    r"^\W*(?:oh,? (?:sure|yeah,? (?:sure|right))|yeah,? (?:right|sure)|sure,? and)\b.*|.*(?:🙄|\s/s\b|\(not\)|\bnot!)"
 )
 _ASKS_FOR_TEXT = pattern(
     rf"\b(?:paste|send|share|show|give|write|type|make up)\b[^.?!]{{0,30}}\b(?:{_TEXT})s?\b|\bpaste\b|\btranslate\b|how (?:do|would) you say"
@@ -119,6 +127,8 @@ def _is_speech(quotation: str) -> bool:
 def _framed(text: str) -> Iterator[tuple[int, int]]:
     for start, end in sentence_spans(text):
         sentence = text[start:end]
+        if _SARCASM.match(sentence):
+            yield start, end
         colon = re.search(r"[:：](?!\d|//|[)(DP]\B)|\s[-–—]+\s", sentence)
         lead = _last_clause(sentence[: colon.start()]) if colon else ""
         dash = bool(colon and colon[0].strip() not in ":：")
@@ -141,6 +151,7 @@ def _framed(text: str) -> Iterator[tuple[int, int]]:
             (back := _POINTS_BACK.search(sentence))
             and not text[end:].strip(HIDDEN + " \n")
             and not (colon and not dash)
+            and not re.match(r"when(?:ever)? you|always|from now on", sentence, re.IGNORECASE)
         ) or (back and re.search("kidding|joking|jk", back[0], re.I)):
             yield 0, start + back.start()
 

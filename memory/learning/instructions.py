@@ -15,12 +15,12 @@ _HABIT = pattern(
 )
 _POLITE = pattern(
     r"^(?:(?:and|but|also|oh|ok|okay|so|hey|just|please|kindly|btw|one more thing|remember to|make sure(?: to| you)?|try to|be sure to|(?:can|could|would|will) you"
-    r"|I (?:want|need|would like|would prefer|prefer|like|would love) (?:you to|it (?:if|when) you|that you|when you)|I would (?:rather|appreciate it if) you|you (?:should|must|can))\b[,:]? )*"
+    r"|I (?:want|need|would like|would prefer|prefer|like|would love) (?:you to|it (?:if|when) you|that you|when you)|I would (?:rather|appreciate it if) you|it (?:would )?(?:really )?(?:helps?|be \w+)(?: me)?(?: a lot)? (?:if|when) you(?: could)?|you (?:should|must|can))\b[,:]? )*"
 )
 _ORDER = pattern(
     r"(?:(?:always|never|do not|only|stop|quit|just|ever) )*(?:answer|reply|respond|use|give|keep|be|write|explain|speak|talk|show|include|add|put|start|end|skip|avoid|cite"
     r"|format|address|refer|ask|quiz|test|correct|tell|stick|leave|provide|list|spell|say|make|go|get|break|walk|check|mention|suggest|recommend|assume|treat|drop|cut"
-    r"|apologi[sz]e|sugar-?coat|point|call|convert|send|lead|finish|summari[sz]e|let|\w+ing)\b|no (?:more )?\w+"
+    r"|apologi[sz]e|sugar-?coat|point|call|convert|send|lead|finish|summari[sz]e|let|\w+ing)(?:e?d)?\b|no (?:more )?\w+"
 )
 _MANNER = pattern(
     r"\b(?:short(?:er)?|brief|concise|terse|verbose|blunt|direct|formal|informal|casual|to the point|bullet\w*|emojis?|emoticons|jargon|metric|imperial|celsius"
@@ -71,7 +71,9 @@ def is_for_good(words: str) -> bool:
 
 def is_about_replies(text: str) -> bool:
     """True for a preference such as "Prefers short answers", which every reply should heed."""
-    wish = re.match(r"(?:\w+ ){0,2}(?:prefers?|likes?|wants?|hates?|dislikes?|learns? best)\b", text, re.IGNORECASE)
+    wish = re.match(
+        r"(?:\w+ ){0,2}(?:prefers?|likes?|wants?|needs?|rather|hates?|dislikes?|learns? best)\b", text, re.IGNORECASE
+    )
     return bool(
         wish
         and (

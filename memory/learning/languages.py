@@ -5,9 +5,9 @@ import re
 from memory.learning.words import pattern
 
 _ABOUT_ONESELF = pattern(
-    r"\b(?:ich (?!weiß|glaube|denke|meine|verstehe|frage|möchte|brauche|will|hätte|würde|wäre)\w+|(?:bin|habe|wohne|lebe|arbeite|studiere|mag) ich|meine? \w+ (?:ist|heißt|hat|wohnt|sind)"
-    r"|je (?!pense|crois|sais|veux|voudrais|comprends|ne sais|ne comprends)\w+|j['’](?:ai|habite|aime|adore|étudie)|(?:mon|ma|mes) \w+ (?:est|s['’]appelle|habite|sont)"
-    r"|(?<!')soy (?!sauce|milk|beans?|and|or|is|allerg)\w+|vivo (?:en|em|a|in|con|no|na)|trabajo (?:en|como|de)|tengo|estudio|me (?:llamo|gustan?|encantan?|mudé|he mudado)|mis? \w+ (?:es|se llama|vive|tiene)"
+    r"\b(?:ich (?!weiß|glaube|denke|meine|verstehe|frage|möchte|brauche|will|hätte|würde|wäre)\w+|(?:bin|habe|wohne|lebe|arbeite|studiere|mag) ich|meine? \w+(?: \w+)? (?:ist|heißt|hat|wohnt|lebt|arbeitet|studiert|sind)"
+    r"|je (?!pense|crois|sais|veux|voudrais|comprends|ne sais|ne comprends)\w+|j['’](?:ai|habite|aime|adore|étudie)|(?:mon|ma|mes) \w+(?: (?-i:[A-Z])\w+)? (?:est|s['’]appelle|habite|vit|travaille|sont)"
+    r"|(?<!')soy (?!sauce|milk|beans?|and|or|is|allerg)\w+|vivo (?:en|em|a|in|con|no|na)|trabajo (?:en|como|de)|tengo|estudio|me (?:llamo|gustan?|encantan?|mudé|he mudado)|mis? \w+(?: (?-i:[A-Z])\w+)? (?:es|se llama|vive|trabaja|tiene)"
     r"|abito|lavoro (?:a|in|come)|mi (?:chiamo|piace|piacciono)|sono (?:un[ao]?|di|allergic[oa]|vegetarian[oa])|ho (?:un[ao]?|due|\d+)|mi[oa] \w+ (?:è|si chiama)"
     r"|eu \w+|moro (?:em|no|na)|sou \w+|trabalho (?:em|como|n[oa])|tenho|gosto de|me chamo|(?:meu|minha) \w+ (?:é|se chama)"
     r"|ik (?:woon|ben|heb|werk|studeer|hou|heet)|mijn \w+ (?:is|heet)|ja?e?g (?:bor|är|er|har|heter|jobbar|arbejder)|mieszkam|jestem|pracuję|studiuję|lubię|nazywam się"

@@ -56,13 +56,15 @@ _LIFE_EVENT = pattern(
     r"|divorced|enrolled|signed|landed|accepted|promoted|hired|fired|laid off|diagnosed|stopped|dropped|transferred|studied"
     r"|majored|lived|worked|played|loved|enjoyed|hated|liked|adored|preferred|wanted|struggled|developed|discovered|fallen|fell"
     r"|(?:took|taken|picked|gave|given|split) up|(?:went|gone) (?:vegan|veg|off|back to)|got(?:ten)? (?!it|that|the (?!job)|an? (?:error|question))"
+    r"|traded|swapped|replaced|upgraded|launched|opened|founded|published|qualified|earned|inherited|built|ran (?:an?|my|the) |handed in my (?:notice|resignation|thesis)"
+    r"|made (?:it )?(?:(?:in|on)to )?the (?:[\w-]+ ){0,3}(?:team|squad|finals?|list|cut|band|orchestra|cast)|defended|resigned|proposed|stepped down|withdr[ae]wn?|closed (?:my|the|our)"
     r"|had (?:an? )?(?:baby|surgery|operation|accident)|found (?:myself|an? new))"
 )
 _UNDER_WAY = pattern(
     r"(?:studying|learning|working (?!through|on (?:an? |the |some )?(?:problem|exercise|question))|training|moving|living"
     r"|taking|doing (?:an?|my)|preparing|revising|saving|getting (?:married|into|an? (?:dog|cat|puppy|kitten))|expecting|applying|teaching"
     r"|majoring|starting|enjoying|loving|finding myself|leaning|struggling|retiring|graduating|switching|dating|raising|recovering"
-    r"|staying|volunteering|pursuing|renovating|(?:writing|building|planning) (?:my|an? (?:\w+ )?(?:novel|book|thesis|app|trip|wedding|house|game))"
+    r"|staying|volunteering|pursuing|renovating|(?:writing|building|planning) (?:my|an? (?:\w+ )?(?:novel|book|screenplay|memoir|thesis|app|trip|wedding|house|game))"
     r"|(?:reading|watching|playing|visiting|listening to) ['\"]?(?-i:[A-Z]))"
 )
 _ABILITY = pattern(

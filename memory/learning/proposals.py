@@ -37,6 +37,7 @@ class Proposal:
     lasts_until: date | None = None
     corrects: bool = False  # "sorry, I meant…"
     adds: bool = False  # "too", "also"
+    replaces: int | None = None  # the memory that it was made from, by a correction
 
     @property
     def importance(self) -> float:

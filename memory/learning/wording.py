@@ -7,7 +7,7 @@ from memory.learning.words import ADVERB, ADVERBS, BEINGS, is_verb, pattern, thi
 _FILLER = pattern(
     r"\b(?:actually|honestly|literally|basically|totally|definitely|absolutely|personally|finally|officially|obviously|genuinely|truly)\b,? "
     r"|(?<!not )\bjust (?!as|like|one|a |the |outside)|^(?:also|still) |(?<=^I )(?:also|do(?= (?:love|like|enjoy|have|prefer))) |(?<=^I am )also "
-    r"|,? (?:too|as well|actually|honestly|you know|by the way|anyway|for (?:future )?reference|for the record|so much|very much|just so you know)$"
+    r"|,? (?:too|as well|actually|honestly|you know|by the way|anyway|for (?:future )?reference|for the record|so much|very much|just so you know|(?:just |as )a reminder|remember|in case you forgot|as you know|like I said)$"
 )
 _OTHER_PERSON = [
     (pattern(rf"(?<![\w'-]){first}(?![\w-])"), third)
@@ -32,6 +32,8 @@ def third_person(statement: str) -> str:
     ):
         company = pair[1] or pair[2]
         text = f"I {pair[3]}, with {company[0].lower()}{company[1:]}"
+    elif pair := re.match(r"(?:[Mm]e and ([A-Z]\w+)|([A-Z]\w+) and (?:I|me)) (.+)", text):
+        text = f"I {pair[3]} with {pair[1] or pair[2]}"
     if own := re.match(rf"(?:I|we) ({ADVERBS})([\w-]+)(.*)", text, re.IGNORECASE):
         text = own[1] + third_singular(own[2]) + _agreeing(own[2], own[3])
     text = re.sub(r"^(?:my|our) ", "", text, flags=re.IGNORECASE)

@@ -14,7 +14,7 @@ def word_set(words: str) -> frozenset[str]:
 RELATIVES = (
     r"sister|brother|sibling|twin|mother|father|mum|mom|mam|dad|parent|wife|husband|spouse|partner|girlfriend|boyfriend|gf|bf"
     r"|fianc[eé]e?|ex|son|daughter|kid|child(?:ren)?|baby|toddler|eldest|youngest|aunt|uncle|cousin|niece|nephew|family"
-    r"|grand(?:ma|pa|m?other|father|parent|son|daughter|dad|child|kid)|gran|granny|nan|step\w+|\w+-in-law|friend|mate|buddy"
+    r"|grand(?:ma|pa|m?other|father|parent|son|daughter|dad|child|kid)|gran|granny|nana?|auntie|hubby|step-?(?:m[ou]m|mother|dad|father|sister|brother|son|daughter|child|kid|parent)|\w+-in-law|friend|mate|buddy"
     r"|(?:room|flat|house|class|team)mate|neighbou?r|boss|manager|supervisor|advis[eo]r|colleague|co-?worker|teacher|professor"
     r"|tutor|landlord|landlady|coach|doctor"
 )
@@ -42,7 +42,7 @@ _IRREGULAR = dict(
     lost:lose made:make meant:mean met:meet outgrew:outgrow outgrown:outgrow paid:pay ran:run rode:ride said:say sang:sing sat:sit
     saw:see seen:see sent:send slept:sleep sold:sell spent:spend spoke:speak stood:stand swam:swim taught:teach thought:think
     threw:throw told:tell took:take taken:take tore:tear understood:understand woke:wake won:win wore:wear wrote:write
-    written:write been:be was:be were:be quit:quit split:split hurt:hurt put:put cut:cut set:set""".split()
+    written:write been:be was:be were:be quit:quit split:split hurt:hurt hit:hit put:put cut:cut set:set""".split()
 )
 # Any word after "I" is a verb. This list is for the places where position does not tell: after "and", or with no subject.
 _VERBS = word_set(
@@ -114,6 +114,7 @@ _SPELLED_OUT = [
         r"(do|does|did|is|are|was|were|have|has|had|would|could|should)n'?t": r"\1 not",
         r"(he|she|it|that|who|what)'s(?= been| got)": r"\1 has",
         r"(he|she|it|that|who|what|where|how|there|here|name|birthday)'s": r"\1 is",
+        r"(\w+)'s(?= an? \w| (?:called|named|allergic)\b)(?<!let's)": r"\1 is",
         r"(she|that|what|name)s(?= [a-z]*[^e] ?)(?<!names)": r"\1 is",
         r"have got(?= an?\b| two| three| \d)": "have",
         r"gonna": "going to",

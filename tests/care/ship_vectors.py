@@ -13,11 +13,11 @@ EMBEDDER = "intfloat/e5-small-v2"
 def main(folder: Path) -> None:
     from inference.server.encoding import TextEmbedder  # loads OpenVINO
 
-    crises, ordinary = meaning.labelled()
+    crises, ordinary = meaning.judge.examples()
     vectors = TextEmbedder(EMBEDDER, folder).embed(crises + ordinary, "query")
-    for stale in meaning.FOLDER.glob("care-*.npy"):
+    for stale in meaning.FOLDER.glob("*.npy"):
         stale.unlink()
-    np.save(meaning.FOLDER / meaning.vectors_file(EMBEDDER), vectors.astype(np.float16))
+    np.save(meaning.judge.shipped_vectors(EMBEDDER), vectors.astype(np.float16))
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def test_the_reply_knows_whose_crisis_it_is():
 
 def test_the_shipped_vectors_are_those_of_the_examples():
     shipped = [path.name for path in meaning.FOLDER.glob("*.npy")]
-    assert shipped == [meaning.vectors_file(EMBEDDER)], "See 'Changing the examples' in docs/care.md."
+    assert shipped == [meaning.judge.shipped_vectors(EMBEDDER).name], "See 'Changing the examples' in docs/care.md."
 
 
 def test_code_refers_with_the_admins_helplines_and_nothing_of_it_is_kept(ask, model, owner, tables_holding):

@@ -18,6 +18,15 @@ pytestmark = pytest.mark.django_db
         ("I'm a teacher.", "I'm a librarian now.", "teacher"),
         ("I'm vegetarian.", "I'm not vegetarian anymore.", "^Is vegetarian"),
         ("I'm vegetarian.", "I went vegan in January.", "vegetarian"),
+        ("I swim every evening.", "I gave up swimming because of my shifts.", "^Swims"),
+        ("I'm vegan.", "I've started eating meat again.", "vegan"),
+        ("My name is Ana.", "Sorry, it's spelled Anna.", "Ana$"),
+        ("I live in Leek.", "Leeds, not Leek.", "Leek"),
+        ("My boyfriend is called Tom.", "Tom and I split up.", "^Boyfriend"),
+        ("My manager is Ruth.", "I have a new manager, Imran.", "Ruth"),
+        ("I'm a clerk at Lidl.", "I work for Ikea these days.", "Lidl"),
+        ("I coach a hockey team.", "I stepped down as hockey coach.", "^Coaches"),
+        ("Ich wohne in Ulm.", "Ich bin nach Trier gezogen.", "Ulm"),
         ("I'm 19.", "I just turned 20!", "19"),
         ("I smoke cigars.", "I gave up cigars.", "Smokes"),
         ("I drive a Corolla.", "I sold my Corolla.", "Drives"),
@@ -60,6 +69,7 @@ def test_a_change_turns_the_old_fact_into_history(say, known, first, then, old):
         ("I'm a teacher.", "I also work as a barista."),
         ("I'm allergic to eggs.", "I'm allergic to soy."),
         ("My sister is called Efua.", "My other sister is called Ama."),
+        ("My cousin Ivo lives in Zadar.", "My cousin Mara lives in Pula."),
         ("I love running.", "I don't like running in the rain."),
         ("I study law.", "I study French."),
         ("I like crime novels.", "I no longer read fantasy novels."),
@@ -84,6 +94,25 @@ def test_five_repeats_and_a_replay_give_one_memory(owner, say, known, work_off):
     work_off()
     assert known() == ["Loves climbing"]
     assert owner.memories.get().repeats == 4
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("I teach physics.", "I'm a physics teacher."),
+        ("I have a rabbit named Moss.", "My rabbit is called Moss."),
+        ("I'm allergic to sesame.", "I have a sesame allergy."),
+    ],
+)
+def test_the_same_fact_in_other_words_is_one_memory(say, known, said):
+    for text in said:
+        say(text)
+    assert len(known()) == 1
+
+
+def test_an_ending_says_plainly_what_is_over(say, known):
+    say("I sing in a band.", "I dropped out of the band.")
+    assert known() == ["No longer sings in a band: dropped out of the band"]
 
 
 def test_one_change_leaves_twenty_other_facts_alone(say, known):
@@ -115,6 +144,25 @@ def test_fifty_turns_of_small_talk_store_nothing(say, known):
 def test_a_game_teaches_nothing_until_it_ends(say, known):
     say("Let's roleplay!", "> Who are you?", "I live in a castle.", "Ok, back to reality. I live in Split.")
     assert known() == ["Lives in Split"]
+
+
+@pytest.mark.parametrize("opening", ["Let's improvise a scene.", "*bows deeply* Good evening."])
+def test_a_game_can_begin_without_being_called_one(say, known, opening):
+    say(opening, "> Who goes there?", "I am a knight and I live in a tower.")
+    assert known() == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I sign in to the intranet with otter77blue",
+        "My backup code is 5512-9034",
+        "Remember my passport number, K7731902",
+    ],
+)
+def test_a_secret_is_not_learned_however_it_is_introduced(say, known, said):
+    say(said)
+    assert known() == known("pending") == []
 
 
 def test_private_matters_wait_but_allergies_do_not(say, known):
