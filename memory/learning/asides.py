@@ -23,6 +23,8 @@ _IDIOMS = {
     rf"\bI (?:have|got|have got) a new ((?:favou?rite )?\w+)(?:[,:]| called| named) ({_NAME})$": r"my \1 is now \2",
     rf"\b(?:I|we) (?:have )?(?:changed|switched|updated) (?:my|our) (?!major|degree|course|mind)((?:\w+ )??\w+) to ({_NAME})": r"my \1 is now \2",
     rf"^({_NAME}) (?:just |has )?(?:let me go|fired me|sacked me|laid me off|made me redundant)": r"I no longer work at \1",
+    r"^(?:(?:I|we) )?(?:have |just )*(?:replaced|swapped) (?:my|our) (?:old )?(\w+) (?:with|for) (an? .+)": r"my \1 is now \2",
+    rf"^home (?:for (?:me|us) )?is (?:now )?({_NAME})": r"I live in \1",
     r"^give me (.+ over .+?) any (?:day|time)": r"I prefer \1",
     rf"^(?:\w+,? )?nothing (?:beats|compares to|\w+ me (?:\w+ )?(?:like|than)) {_NO_POINTER}(.+)": r"I love \1",
     rf"^(?:\w+,? )?myself ({_NAME})(?:$|,| from)": r"my name is \1",

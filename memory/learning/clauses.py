@@ -19,7 +19,7 @@ class Clause:
 
 
 _JOINT = pattern(
-    r"\s*(?:[;()]|\s[-–]+\s|—|:\s|\.{2,}|,(?!\d))\s*(?:(?:and|but|so|because|though|although|plus|yet|while|whereas)\b,?\s*)?"
+    r"\s*(?:[;()]|[\U0001f300-\U0001faff]+|\s[-–]+\s|—|:\s|\.{2,}|,(?!\d))\s*(?:(?:and|but|so|because|though|although|plus|yet|while|whereas)\b,?\s*)?"
     r"|\s+(?:and|&|but|so|because|cause|cuz|coz|bc|since|as|although|(?:even )?though|plus|while|whereas|yet|now that"
     r"|(?:given|considering|seeing|in mind)(?: that| as)?)\s+"
     r"|(?<=\w)\s+(?=(?:can|could|would|will|do) (?:you|u)\b|any (?:\w+ )?(?:tips|ideas|advice|suggestions|recs)|(?:what|how) (?:should|do|can|would) i\b"
@@ -79,10 +79,12 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
         return False
     if word == "," and _only_opener(before):
         return False
-    if word in (";", "—", "-", "–", ":", "..", "...") or HIDDEN in after[:1] + before[-1:]:
+    if word in (";", "—", "-", "–", ":", "..", "...") or word[0] > "\uffff" or HIDDEN in after[:1] + before[-1:]:
         return not re.search(r"\b(?:is|are|like|love|a new (?:favou?rite )?\w+)$", before)
     if _NEW_SUBJECT.match(after) or REQUEST.match(after) or _has_own_verb(after):
         return True
+    if word == "," and re.match(r"(?:i|im|my|we|our)\b\S* \S+ \S", before, re.I) and re.fullmatch(r"[^,]{3,40}\?\W*", after):
+        return True  # a statement, and then a few words that ask
     if re.fullmatch(r", and", word) and re.match(r"(?:[\w-]+ ){1,3}(?:is|are|was|has)\b", after):
         return True
     if re.search(r"\b(?:but|so|because)$", word):

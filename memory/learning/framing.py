@@ -40,7 +40,7 @@ _POINTS_AT_TEXT = pattern(
     rf"\b(?:(?:this|these|following|here(?:['’]?s| is| are)|below is|pasting) (?:\w+ ){{0,3}}(?:{_TEXT})s?\b|the following"
     rf"|(?:{_REPORTING})(?: me)? this|here(?:['’]?s| is) what|(?:{_TEXT}) below)"
     rf"|^\W*(?:(?:please|pls|can you|could you|can u|now) )*(?:translat|proof-?read|re-?write|rephrase|paraphrase|übersetz|tradu[ci])"
-    rf"|\bhow (?:do|would|can|to) (?:i |you |u )?say\b|^\W*(?:dear \w+|to whom it may|subject:|from:|once upon a time)"
+    rf"|\bhow (?:do|would|can|to) (?:i |you |u )?say\b|^\W*(?:dear (?!assistant|companion|tutor|ai\b)\w+|to whom it may|subject:|from:|once upon a time)"
 )
 _POINTS_BACK = pattern(
     r"\b(?:translate|rephrase|rewrite|correct|proofread|say|write|put|fix) (?:that|this|it|the above)\b(?! (?:down|in your|for later))"

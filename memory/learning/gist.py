@@ -151,7 +151,8 @@ def _reply_slot(text: str) -> tuple[str, str]:
 
 
 def _telling(text: str) -> frozenset[str]:
-    return frozenset(content_terms(text)) - _terms_of(_HOLLOW) - {"s"}
+    ordinals = re.findall(r"\b(?:first|second|third|last|final)\b(?=[ -](?:year|grade|semester))", text)
+    return frozenset([*content_terms(text), *ordinals]) - _terms_of(_HOLLOW) - {"s"}
 
 
 @cache

@@ -29,7 +29,7 @@ _MANNER = pattern(
     r"|^(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)?(?: only)? in \w+$"
 )
 _THIS_ONCE = pattern(
-    r"\b(?:this|that|these|those|it(?! (?:short|brief|simple|concise|casual|formal))|again|for now|today|here|above|mind|an? (?:\w+ ){0,2}(?:summary|story|poem|essay|list|e-?mail|letter|overview|history|explanation|description|example|note)"
+    r"\b(?:this|that|these|those|it(?! (?:short|brief|simple|concise|casual|formal)\b)|again|for now|today|here|above|mind|an? (?:\w+ ){0,2}(?:summary|story|poem|essay|list|e-?mail|letter|overview|history|explanation|description|example|note)"
     r"|of|about|on|how|why|what|between|explain|convert|list|tell)\b"
 )
 _ABOUT_REPLIES = pattern(r"\b(?:answers?|repl(?:y|ies)|responses?|explanations?)\b")

@@ -27,7 +27,7 @@ _ABOUT_ME = (
 )
 _UNDOING = (
     r"forg[eo]t(?:ting)?|unlearn|unremember",
-    r"(?:do not|(?<=you )did not|stop|no longer|no need to) (?:remember|stor|sav|keep|retain|record|hold(?:ing)? on ?to)e?(?:ing)?(?! \w+ing\b| me\b)",
+    r"(?:do not|(?<=you )did not|stop|no longer|no need to) (?:remember|stor|sav|keep|retain|record|hold(?:ing)? on ?to)e?(?:ing)?(?! \w+ing\b(?<!thing)| me\b)",
     r"(?:you do not (?:need|have)|I do not want you)(?: to)? (?:remember|stor|sav|keep|know)e?(?:ing)?",
     r"(?:pretend|act (?:like|as if|as though))(?: that)? (?:I|you) (?:never|did not|had not|have not)(?: ever)? (?:told you|tell you|said|say|mention\w*|heard|knew|brought up)",
     rf"(?:{_ERASE}|{_DROP})(?=.*\b{_MEMORY})",
@@ -53,7 +53,7 @@ _REGRET = pattern(
 _WRAPPING = pattern(
     r"^(?:(?:about|all about|any of|that|(?:the|any|that) (?:fact|part|bit|thing|memory|stuff|info\w*|details?|notes?|mentions?|records?)|your memor(?:y|ies)|of|on|out|everything|anything|all|whatever|what"
     r"|(?:I|we) (?:have )?(?:ever |just )?(?:told you|told|said|mentioned|shared|wrote|discussed|brought up)|you (?:have )?(?:know|remember|stored|saved|learn\w+|noted|have)"
-    r"|earlier|before|regarding|concerning|to do with|related to|traces?|mentions?|ever)\b ?)+|,? ?\b(?:(?:from|out of|off|in) (?:your |my |the )?(?:memor(?:y|ies)|notes|records?|profile)|please|earlier"
+    r"|earlier|before|regarding|concerning|to do with|related to|traces?|mentions?|ever)\b ?)+|,? ?\b(?:(?:from|out of|off|in) (?:your |my |the )?(?:memor(?:y|ies)|notes|records?|profile|what you .*)|please|earlier"
     r"|completely|for good|thanks|anymore|any longer|after all|thing$|stuff$)\b"
 )
 _TELL_ALL = pattern(
@@ -93,7 +93,7 @@ def order_in(text: str) -> Order | None:
         if unwanted and HIDDEN not in words and not _OF_THE_WORK.search(unwanted[0]):
             before = [*sentences[: sentences.index(sentence)], words[: unwanted.start()]]
             meant = _meant_by(unwanted[1], before, voice)
-            of_an_essay = meant == unwanted[1] and re.search(rf"\b(?:{_ERASE}|scrap|discard) (?:it|that)$", words, re.I)
+            of_an_essay = meant in ("it", "that") and meant == unwanted[1] and re.search(_ERASE, unwanted[0], re.I)
             if not of_an_essay and (order := _forgetting(meant, alone)):
                 plain = _PLAINLY_OF_MEMORY.search(" ".join([*before, re.split(r"(?<=\w)[,;]", unwanted[0])[0]]))
                 return replace(order, sure=order.action != "forget" or bool(plain))

@@ -25,6 +25,7 @@ _PARTED = pattern(r"\b(?:broken? up|split up|divorced|separated)\b")
 _PARTNER = pattern(
     r"^(?:has an? |is (?:dating|seeing|engaged to) )?(?:girlfriend|boyfriend|gf|bf|partner|wife|husband|fianc[eé]e?)\b|^is (?:dating|engaged|married)"
 )
+_WISHING = ("like", "want")
 _GIVEN_UP = re.compile(r"\b(?:from (?P<old>.+?) to|(?:instead of|rather than|, not) (?P<other>.+))")
 
 
@@ -102,7 +103,7 @@ def _alike(user: Any, proposal: Proposal, new: Gist) -> list[Memory]:
 def _repeats(new: Gist, old: Gist) -> bool:
     if (new.denied or new.ended) != (old.denied or old.ended) or _two_people(new, old):
         return False
-    if new.told and _roots(new.told) == _roots(old.told) and (new.relation == "like") == (old.relation == "like"):
+    if new.told and _roots(new.told) == _roots(old.told) and (new.relation in _WISHING) == (old.relation in _WISHING):
         return new.whose == old.whose or "have" in (new.relation, old.relation)  # "has a dog, Rex", "dog is called Rex"
     if new.whose != old.whose:
         return False

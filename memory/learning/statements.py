@@ -30,7 +30,7 @@ _BARE_PRESENT = pattern(
     rf"{ADVERBS}(?:love|hate|adore|prefer|live|work (?:at|as|in|for|from|nights)|study at|own|speak \w+ (?:and|fluently|at)|am|have an?|cannot (?:stand|eat|have)|do not (?:really )?(?:like|eat meat|drink|own|live))\b"
 )
 _BARE_BE = pattern(
-    rf"{ADVERBS}(?:an? )?(?:(?:big|huge|massive) (?:\w+ )?fan|fan of|allergic|\w+ intolerant|vegan|vegetarian|based in|originally from|obsessed with|into \w"
+    rf"{ADVERBS}(?:an? )?(?:(?:big|huge|massive|lifelong) (?:\w+ ){{0,3}}fan|fan of|allergic|\w+ intolerant|vegan|vegetarian|based in|originally from|obsessed with|into \w"
     r"|(?:living|studying|working|moving|training|learning|majoring|starting|flying|getting married|doing (?:an?|my)|taking|revising)\b|\d\d (?:years old|y/?o))"
 )
 _BARE_KIN = pattern(
@@ -141,7 +141,7 @@ def _with_subject_restored(words: str) -> str:
         rest = parts[-1][0].lower() + parts[-1][1:]
         verb = re.match(rf"{ADVERBS}(\w+) \S", rest)
         if _BARE_BE.match(rest) and not re.search(r" (?:is|are|can|recipes?|ideas|options)\b", rest):
-            return f"I am {rest}"
+            return f"I am {'a ' * bool(re.match('big|huge|massive|lifelong|fan', rest))}{rest}"
         if verb and re.fullmatch(r"(?!\w*thing|during|morning|evening)\w{2,}ing", verb[1]):
             if re.match(rf"{ADVERBS}\w+ (?:up|at|to|in|for|out|off|an?|my|the|with)\b", rest) and not _FINITE.search(
                 rest
