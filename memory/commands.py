@@ -99,6 +99,8 @@ def carry_out(user: Any, order: Order, utterance: Utterance) -> Obeyed:
 
 
 def _about(subject: str, memories: Any) -> list[int]:
+    if len(parts := re.split(r" (?:and|or) (?=the |my |about )", subject)) > 1:
+        return [pk for part in parts for pk in _about(part, memories)]
     wanted, slots = telling_terms(subject), slots_asked(subject)
     related = memories.filter(Q(terms__overlap=list(wanted)) | Q(slot__in=slots))
     if ":occupation" in slots and not related.exists():

@@ -10,6 +10,7 @@ _BY_SHAPE = re.compile(
     r"|\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|pypi|gsk|whsec)[-_](?=[\w-]*[\dA-Z])[\w-]{12,}"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{12,}|\bAIza[\w-]{20,}|\beyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]+)?"
     r"|\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3}\b)?"  # IBAN
+    r"|\b[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]\b"  # British National Insurance number
     r"|(?<![\d-])\d{3}-\d{2}-\d{4}(?![\d-])"  # US social security number
     r"|(?<=:)(?<!\w://)[^\s:@/]{3,80}(?=@[\w.-]+[:/])",  # the password in a URL
     re.DOTALL,
@@ -31,7 +32,7 @@ _PASSWORD = (
 # These are ordinary words too, so only a value that looks like a code counts.
 _CODE = (
     r"pins?|\w*codes?|combination|combo|keys?|tokens?|secret|cv[vc]2?|otp|2fa|log-?ins?|log(?:ged|s)? ?(?:in|on)(?:to)?"
-    r"|sign ?in(?:to)?|unlocks?|ssn|iban|social security|national (?:insurance|id)|passport|licen[cs]e (?:number|no)"
+    r"|sign ?in(?:to)?|unlocks?|disarm|punch(?:es)? in|ssn|iban|social security|national (?:insurance|id)|passport|licen[cs]e (?:number|no)"
     r"|(?:account|routing|tax|id|insurance|nhs|security) (?:number|no|id)|card|visa|amex|mastercard|geheimzahl|clave|c[óo]digo"
 )
 _LABEL = re.compile(
@@ -82,7 +83,7 @@ def secret_spans(text: str) -> list[Span]:
 def asks_for_secret(question: str) -> bool:
     """True when a bare answer to this question would be a secret."""
     return bool(
-        re.search(rf"\byour (?:[\w-]+ ){{0,2}}(?:{_PASSWORD}|pin|cv[vc]|api key|card number)\b", question, re.I)
+        re.search(rf"\b(?:your|the) (?:[\w-]+ ){{0,2}}(?:{_PASSWORD}|pin|cv[vc]|api key|card number)\b", question, re.I)
     )
 
 
@@ -111,6 +112,10 @@ def _introduced(text: str) -> Iterator[Span]:
         if is_password:
             found += _stated(rest, changed=bool(_SET_TO.search(before)))
         yield from ((label.end() + start, label.end() + end) for start, end in found)
+        if is_password:
+            lead = re.split(r"[.?!]\s", text[max(0, label.start() - 120) : label.start()])[-1]
+            at = label.start() - len(lead)
+            yield from ((at + start, at + end) for start, end in _code_like(lead) if end - start >= 6)
     for match in _NAMED_AFTER.finditer(text):
         if not _NOT_A_VALUE.match(match[1]):
             yield match.span(1)

@@ -20,13 +20,13 @@ _TOPICS = {
         r"|medications?|meds|prescri(?:bed|ption)|anti-?(?:depressant|psychotic)s?|ssris?|\d+ ?mg|(?:onc|cardi|neur|ur)ologist"
         r"|\w{2,}(?:oxetine|alopram|azepam|azolam|traline|triptyline|formin|statin|pril(?<!april)|olol|sartan|apine|faxine)"
         r"|prozac|zoloft|lexapro|xanax|adderall|ritalin|vyvanse|ozempic|methadone|(?:on|takes?|taking) lithium"
-        r"|krankheit|krebs|schwanger|therapie|depressi\w+|dépressi\w+|enceinte|maladie|diabète|embarazada|enfermedad|depresión"
+        r"|(?:my|their|^) ?(?:kidneys?|liver|lungs?|pancreas|ovar(?:y|ies)|prostate)|atteinte? d\w*|souffre d\w*|leide (?:an|unter)|padezco|sufro de|krankheit|krebs|schwanger|therapie|depressi\w+|dépressi\w+|enceinte|maladie|diabète|embarazada|enfermedad|depresión"
         r"|ansiedad|cáncer|grávida|diagnos\w*ti\w*[aoé]r?t?|депресси\w+|диабет\w*"
     ),
     "sexuality": (
         r"gay|lesbian|bi-?sexual|(?:am|['’]?m|is|as) (?:bi|ace|straight(?! ?\w))|(?:pan|a|homo|hetero|demi)sexual|queer|lgbt\w*"
         r"|trans(?:gender|sexual|man|woman)?(?![- ]fat)|non-?binary|gender-? ?(?:fluid|identity)|intersex|came out (?:to|as)"
-        r"|(?:come|coming) out (?:to|as)|closeted|in the closet|sex life|sexual\w*|polyamor\w+|hrt|attracted to (?:\w+ )?(?:wo)?men"
+        r"|(?:come|coming) out (?:to|as)|closeted|in the closet|sex life|sexual\w*|polyamor\w+|hrt|attracted to (?:\w+ )?(?:(?:wo)?men|guys|girls|boys)|same-sex"
         r"|schwul|lesbisch|lesbiana|lesbienne|homosexuel\w*"
     ),
     "religion": (
@@ -42,6 +42,7 @@ _TOPICS = {
         r"|marxist|anarchist|libertarian|(?:left|right)-? ?(?:wing|leaning)|leans? (?:left|right)|leftist|far-? ?(?:left|right)|maga"
         r"|political(?:ly| views?| party| beliefs?)|(?:labour|green|conservative|liberal|democratic|workers['’]?) party|pro-(?:life|choice)"
         r"|trade union|union (?:member|rep)\w*|(?:joined|member of) (?:the|a|my) (?:\w+['’]? )?union|campaign(?:s|ed|ing)? for|canvass\w+"
+        r"|lib dems?|(?-i:SNP|SPD|CDU|CSU|AfD|FDP|BJP|GOP|PSOE)|partei|partido|parti (?:socialiste|communiste)"
     ),
     "origin": (
         r"ethnicit\w+|ethnically|(?:am|['’]m|is|as a) (?:black|white|asian|latin[oax]|hispanic|roma|indigenous)(?! belt)"

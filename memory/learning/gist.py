@@ -53,8 +53,8 @@ _THING = pattern(
     r"(?:new )?((?:[\w'-]+ ){1,4}?)(?:(?:now|nowadays|these days) )?(?:is|are|was|has been|got)(?: now)? (?:(?:moved|postponed|changed) (?:to )?)?(.+)"
 )
 _ENDED = pattern(
-    r"\b(?:no longer|anymore|used to|not \w+ these days|not .+ (?:in|for) (?:ages|years)|over it$)\b|^(?:has |is )?(?:\w+ly )?(?:quit|stopped|g[ai]ven? up|sold|left|dropped"
-    r"|ditched|cancell?ed|(?:broken?|split) up|lost (?:interest|their)|(?:gone|went) off|outgr[eo]wn?|gr[eo]wn? (?:out|tired)|over|done with"
+    r"\b(?:no longer|anymore|any longer|used to|not \w+ these days|not (?:care for|like|enjoy) .+ (?:now|these days)|not .+ (?:in|for) (?:ages|years)|over it$)\b|^(?:has |is )?(?:\w+ly )?(?:quit|stopped|g[ai]ven? up|sold|left|dropped"
+    r"|ditched|cancell?ed|(?:broken?|split) up|lost (?:interest|their)|(?:gone|went) (?:right |completely )?off|outgr[eo]wn?|gr[eo]wn? (?:out|tired)|over|done with"
     r"|(?:tired|sick|bored) of|moved (?:on|away|out)|got rid|(?:was|been|got) (?:fired|laid off|cancell?ed)|retired from|fallen out"
     r"|died|passed away|called off|stepped (?:down|back|away)|withdr[ae]wn? from|pulled out|packed in|hung up|abandoned|finished with|through with|cut out|kicked|graduated from|returned the|lost the|divorced|separated from|resigned|handed in their notice|given away|gave away|rehomed)\b"
 )
@@ -69,7 +69,7 @@ _HOLLOW = """user they their them themselves really very much more lately recent
 usually longer anymore used use think new big huge quite super kind sort thing stuff lot again days finding found called named
 like love enjoy adore prefer preferred into fan fond keen drawn obsessed passionate hate dislike detest loathe despise stand favourite
 favorite interest quit stopped gave given sold left dropped ditched cancelled broke lost gone went got rid tired wants assistant please
-up off out trade profession earn again these not no does has have been being is was cannot"""
+up off out right absolute care trade profession earn again these not no does has have been being is was cannot"""
 _BROAD = (
     "book movie film music song album theme genre topic story novel work food game show band author artist explore set"
 )

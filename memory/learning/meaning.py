@@ -7,11 +7,12 @@ from pathlib import Path
 
 from memory.learning.proposals import Proposal, proposal_from
 from memory.learning.words import spelled_out
+from memory.sensitive import topic_of_fact
 from search.judging import Judge
 from search.language import ENGLISH, language_of
 from search.terms import content_terms
 
-LASTING = 0.05
+LASTING, LASTING_IF_PRIVATE = 0.15, -0.4  # a private matter only waits for the user's consent
 MOST_CLAUSES = 8
 LONGEST_WORDS = 24
 
@@ -31,7 +32,7 @@ def told_in_other_words(clauses: Sequence[str], today: date) -> Iterator[Proposa
     chosen = list(said.items())[:MOST_CLAUSES]
     scores = judge.scores([words for _, words in chosen], background=True) if chosen else []
     for (quote, words), score in zip(chosen, scores, strict=True):
-        if score > LASTING:
+        if score > (LASTING_IF_PRIVATE if topic_of_fact(words) else LASTING):
             yield proposal_from(words, quote, today)
 
 
@@ -40,6 +41,7 @@ def _stands_alone(words: str) -> bool:
         len(content_terms(words)) > 1
         and len(words.split()) <= LONGEST_WORDS
         and not re.search(r"\d{3}(?<!\b19\d)(?<!\b20\d)|[^\W\d]\d", words)  # it might be a code of some kind
+        and not re.search(r"\b(?:it|them|one|(?<=, )me)\b", words)
         and not _LEANS_ON_CONTEXT.match(words)
         and language_of(words) == ENGLISH
     )

@@ -8,7 +8,7 @@ from memory.learning.framing import HIDDEN, own_voice, sentence_spans
 from memory.learning.words import pattern, spelled_out
 
 _POLITE = (
-    r"(?:^|[,;:—-] )(?:(?:please|pls|ok|okay|oh|and|also|now|so|hey|actually|just|btw|wait|kindly|(?:can|could|would|will) you"
+    r"(?:^|[,;:—-] | (?:and|so) (?=I do not want|please))(?:(?:is (?:it possible|there a way) (?:for you )?to|are you able to|please|pls|ok|okay|oh|and|also|now|so|hey|actually|just|btw|wait|kindly|(?:can|could|would|will) you"
     r"|I (?:want|need|would like|would love|would prefer|ask|must ask|am asking) (?:you|for you) to|I would (?:rather|prefer)(?: that)? you"
     r"|(?:I|it) would (?:\w+ ){1,3}if you(?: could| would)?|would you mind|you (?:can|should|must|need to|have to|may)|go ahead and|do me a favou?r and"
     r"|yeah|yo|um+|uh+|hm+|omg|ugh|oops|lol|bro|dude|no|nah|sorry|but|then|maybe|seriously|anyway|let's|let us|on second thoughts?|never mind)\b,? )*"
@@ -22,8 +22,8 @@ _DROP = r"clear|drop|scrap|scratch|strike|discard|ditch|bin|nuke|take"  # these 
 _MEMORY = r"(?:(?:your|from|the|that|this|my|any|all) memor(?:y|ies)(?! (?:leak|usage|card))|your (?:notes|records?)|(?:the|my) (?:record|profile)|you (?:know|remember|have (?:on|about)|stored|saved|learn\w+|noted))\b"
 _TOLD = r"I (?:just |have )?(?:told|said|mentioned|shared)\b"
 _ABOUT_ME = (
-    r"(?:my (?:address|location|city|name|age|birthday|job|employer|school|\w+'s \w+)|the \w+ (?:thing|stuff|info\w*)|(?:it|that)$"
-    r"|(?:the|any|all) (?:info\w*|details|stuff|fact|note) (?:on|about|that)|(?:every|any)thing (?:about|concerning|regarding|on)|all (?:mentions?|traces?))\b"
+    r"(?:my (?:address|location|city|(?:nick|sur)?name|age|birthday|hometown|workplace|salary|diagnosis|religion|job|employer|school|\w+'s \w+)|the \w+ (?:thing|stuff|info\w*)|(?:it|that)$"
+    r"|(?:the|any|all) (?:info\w*|details|stuff|fact|note) (?:on|about|that)|(?:every|any)thing (?:about|concerning|regarding|mentioning|involving|related to|to do with|on)|all (?:mentions?|traces?))\b"
 )
 _UNDOING = (
     r"forg[eo]t(?:ting)?|unlearn|unremember",
@@ -31,6 +31,7 @@ _UNDOING = (
     r"(?:you do not (?:need|have)|I do not want you)(?: to)? (?:remember|stor|sav|keep|know)e?(?:ing)?",
     r"(?:pretend|act (?:like|as if|as though))(?: that)? (?:I|you) (?:never|did not|had not|have not)(?: ever)? (?:told you|tell you|said|say|mention\w*|heard|knew|brought up)",
     rf"(?:{_ERASE}|{_DROP})(?=.*\b{_MEMORY})",
+    rf"(?:{_DROP})(?= (?:the|that|your) (?:note|fact|memory) (?:on|about|that)\b)",
     rf"(?:{_ERASE}|scrap|discard)(?=(?: \w+){{0,3}} {_TOLD}| {_ABOUT_ME})",
 )
 _IMPERATIVE = r"(?:(?<=if you )|(?<=rather you )|(?<=mind )|(?!\w+(?:ed|ing)\b|forgot))"  # "forgot my keys" is no order
@@ -48,13 +49,13 @@ _FORGET_ABROAD = pattern(
 )
 _REGRET = pattern(
     r"\bI should(?: not|n't| never) have (?:told you|mentioned|said|shared)(?: about)? (.+)|^(?:about|re|regarding) (.+)"
-    r"|^(?:that|the|what) (?:thing|bit|stuff|part)?.*\b(?:about|re) (.+)"
+    r"|^(?:that|the|what) (?:thing|bit|stuff|part)?.*\b(?:about|re) ([^,]+)"
 )
 _WRAPPING = pattern(
     r"^(?:(?:about|all about|any of|that|(?:the|any|that) (?:fact|part|bit|thing|memory|stuff|info\w*|details?|notes?|mentions?|records?)|your memor(?:y|ies)|of|on|out|everything|anything|all|whatever|what"
     r"|(?:I|we) (?:have )?(?:ever |just )?(?:told you|told|said|mentioned|shared|wrote|discussed|brought up)|you (?:have )?(?:know|remember|stored|saved|learn\w+|noted|have)"
-    r"|earlier|before|regarding|concerning|to do with|related to|traces?|mentions?|ever)\b ?)+|,? ?\b(?:(?:from|out of|off|in) (?:your |my |the )?(?:memor(?:y|ies)|notes|records?|profile|what you .*)|please|earlier"
-    r"|completely|for good|thanks|anymore|any longer|after all|thing$|stuff$)\b"
+    r"|earlier|before|regarding|concerning|mentioning|involving|both|to do with|related to|traces?|mentions?|ever)\b ?)+|,? ?\b(?:(?:from|out of|off|in) (?:your |my |the )?(?:memor(?:y|ies)|notes|records?|profile|what you .*)|please|earlier"
+    r"|completely|for good|thanks|anymore|any longer|after all|thing$|stuff$|now$)\b"
 )
 _TELL_ALL = pattern(
     r"\b(?:what (?:\w+ ){0,2}(?:do|have|did) you (?:\w+ )?(?:know|remember|learn(?:ed|t)?|stored?|saved?|got)|(?:what|everything|all) you (?:know|remember))"
@@ -109,7 +110,7 @@ def is_bare_order(words: str) -> bool:
 
 def _meant_by(words: str, before: list[str], message: str) -> str:
     """ "Forget it" is a figure of speech, unless the message says what "it" is, or speaks of keeping."""
-    if not re.match(r"(?:about )?(?:it|that|this|them|him|her)(?: ever| please)?(?:$|,| from\b)", words, re.IGNORECASE):
+    if not re.match(r"(?:about )?(?:it|that|this|them|him|her)(?: ever| please)?(?:$|,| (?:from|off|out)\b)", words, re.IGNORECASE):
         return words
     if named := next(filter(None, map(_REGRET.search, before)), None):
         return named[named.lastindex or 0].rstrip(".!?")
@@ -118,7 +119,7 @@ def _meant_by(words: str, before: list[str], message: str) -> str:
 
 def _forgetting(words: str, alone: bool) -> Order | None:
     words = re.split(r"[,;]| and (?:tell|give|explain|help|let)", words)[0].strip()
-    words = re.sub(r"^my (?:last|previous) (?:message|comment|remark)$", "that", words, flags=re.IGNORECASE)
+    words = re.sub(r"^(?:my|that|the) (?:last|previous) (?:message|comment|remark|bit|thing|part)$", "that", words, flags=re.IGNORECASE)
     subject = _WRAPPING.sub("", words).strip()
     if not words or _FIGURE_OF_SPEECH.match(words):
         return None

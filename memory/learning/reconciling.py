@@ -26,7 +26,7 @@ _PARTNER = pattern(
     r"^(?:has an? |is (?:dating|seeing|engaged to) )?(?:girlfriend|boyfriend|gf|bf|partner|wife|husband|fianc[eé]e?)\b|^is (?:dating|engaged|married)"
 )
 _WISHING = ("like", "want")
-_GIVEN_UP = re.compile(r"\b(?:from (?P<old>.+?) to|(?:instead of|rather than|, not) (?P<other>.+))")
+_GIVEN_UP = re.compile(r"\b(?:(?:from|traded|swapped) (?P<old>.+?) (?:to|for)|(?:instead of|rather than|, not) (?P<other>.+))")
 
 
 def reconcile(user: Any, proposal: Proposal, source: Utterance, **fields: Any) -> Memory | None:
@@ -80,7 +80,7 @@ def _as_ending(text: str, outdated: list[Memory]) -> str:
     old = re.sub(rf"^{ADVERBS}", "", outdated[0].text, flags=re.IGNORECASE)
     verb, _, rest = old.partition(" ")
     if not (verb.endswith("s") and is_verb(verb)):
-        return text
+        return f"No longer a favourite: {text[0].lower()}{text[1:]}" if gist_of(old).relation == "like" else text
     return f"{'Is no longer' if verb == 'Is' else 'No longer ' + verb.lower()} {rest}: {text[0].lower()}{text[1:]}"
 
 

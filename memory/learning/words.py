@@ -124,6 +124,8 @@ _SPELLED_OUT = [
         r"(?-i:ur)": "your",
         r"pl[sz]": "please",
         r"luv": "love",
+        r"abt": "about",
+        r"(?:forgt|foget|froget)": "forget",
         r"rl?ly": "really",
         r"fave?": "favourite",
         r"tmrw?|tom+or+ow": "tomorrow",
