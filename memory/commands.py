@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from inference.errors import ModelError
 from memory import store
 from memory.clauses import GAP, find_quote
 from memory.echoes import telling_terms
@@ -17,6 +19,7 @@ from memory.forget import forget, forget_everything, forget_messages, forget_wor
 from memory.learning.extracting import Extraction
 from memory.learning.framing import HIDDEN
 from memory.learning.gist import MAY_BE_JOB
+from memory.learning.meaning import asks_to_forget, may_ask_to_forget
 from memory.learning.orders import Order, order_in
 from memory.learning.proposals import proposal_from
 from memory.learning.reconciling import reconcile
@@ -28,6 +31,9 @@ from memory.said import Said
 from memory.secrets import secret_spans
 
 MOST_TOLD = 40
+_OF_FORGETTING = (
+    "forget remember memory delete erase remove save store record note know thing stuff out please you your could"
+)
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,18 @@ class Obeyed:
 
 def order_from(user: Any, text: str) -> Order | None:
     """ "Forget the oboe" is an order only to a memory that knows of one."""
-    order = order_in(text)
-    meant = order and (order.sure or _about(order.subject, Memory.objects.filter(user=user).light()))
-    return order if meant else None
+    memories = Memory.objects.filter(user=user).light()
+    if order := order_in(text):
+        return order if order.sure or _about(order.subject, memories) else None
+    if not may_ask_to_forget(text):
+        return None
+    said = telling_terms(text) - telling_terms(_OF_FORGETTING)
+    known = {term for one in memories.filter(terms__overlap=list(said))[:MOST_TOLD] for term in one.terms} & said
+    subject = " ".join(word for word in re.findall(r"[\w'-]+", text) if telling_terms(word) & known)
+    with suppress(ModelError):
+        if subject and asks_to_forget(text):
+            return Order("forget", subject)
+    return None
 
 
 def obey(

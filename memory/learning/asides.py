@@ -28,7 +28,7 @@ _IDIOMS = {
     rf"^{_NO_POINTER}(.+?) (?:is|are) (?:an? (?:\w+ )?(?:passion|favou?rite|obsession|weakness) of mine|what I (?:most |really )?(?:enjoy|love|like))": r"I love \1",
     rf"\bwhat I (love|like|adore) (?:most )?about {_NO_POINTER}({_NAME})": r"I \1 \2",
     r"\b(?:reason|why) (I (?:\w+ly )?(?:love|adore|like|enjoy) (?!it|that|this)[^,]+)": r"\1",
-    rf"^(?:\w+ )?my (?:love (?:of|for) (.+?) has (?:\w+ly )?(?:fizzled|faded|worn|died|gone|cooled)|(.+?) phase is (?:\w+ )?over)": r"I no longer like \1\2",
+    r"^(?:\w+ )?my (?:love (?:of|for) (.+?) has (?:\w+ly )?(?:fizzled|faded|worn|died|gone|cooled)|(.+?) phase is (?:\w+ )?over)": r"I no longer like \1\2",
     rf"^{_NO_POINTER}([^,]+?) (?:(?:has|have) lost (?:its|their) (?:appeal|charm|shine)|(?:just )?(?:leaves? me cold|bores? me) (?:now|these days)"
     r"|(?:just )?(?:do|does) not (?:appeal|do it for me|interest me|excite me)(?: to me)? (?:anymore|any longer|now))": r"I no longer like \1",
     r"^give me (.+ over .+?) any (?:day|time)": r"I prefer \1",

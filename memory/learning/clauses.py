@@ -83,8 +83,14 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
         return not re.search(r"\b(?:is|are|like|love|a new (?:favou?rite )?\w+)$", before)
     if _NEW_SUBJECT.match(after) or REQUEST.match(after) or _has_own_verb(after):
         return True
-    if word == "," and re.match(r"(?:i|im|my|we|our)\b\S* \S+ \S", before, re.I) and re.fullmatch(r"[^,]{3,40}\?\W*", after):
+    if (
+        word == ","
+        and re.match(r"(?:i|im|my|we|our)\b\S* \S+ \S", before, re.I)
+        and re.fullmatch(r"[^,]{3,40}\?\W*", after)
+    ):
         return True  # a statement, and then a few words that ask
+    if word == "," and re.match(r"now (?:living|working|studying|based)\b", after, re.I):
+        return True
     if re.fullmatch(r", and", word) and re.match(r"(?:[\w-]+ ){1,3}(?:is|are|was|has)\b", after):
         return True
     if re.search(r"\b(?:but|so|because)$", word):

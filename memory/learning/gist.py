@@ -69,7 +69,7 @@ _HOLLOW = """user they their them themselves really very much more lately recent
 usually longer anymore used use think new big huge quite super kind sort thing stuff lot again days finding found called named
 like love enjoy adore prefer preferred into fan fond keen drawn obsessed passionate hate dislike detest loathe despise stand favourite
 favorite interest quit stopped gave given sold left dropped ditched cancelled broke lost gone went got rid tired wants assistant please
-up off out right absolute care trade profession earn again these not no does has have been being is was cannot"""
+diet up off out right absolute care trade profession earn again these not no does has have been being is was cannot"""
 _BROAD = (
     "book movie film music song album theme genre topic story novel work food game show band author artist explore set"
 )

@@ -119,6 +119,8 @@ def _is_lasting_of_oneself(helpers: set[str], rest: str) -> bool:
     if "would" in helpers and ("rather" in helpers or verb == "prefer"):
         return not _POINTING.match(rest)
     if _WISH.match(rest) and not (verb in ("like", "love") and "would" not in helpers):
+        if habit and verb == "want" and not _POINTING.match(rest) and not rest.startswith("want to "):
+            return True
         return bool(_GOAL.match(rest)) or (verb == "going" and dated and not _TRIFLE.match(rest))
     if helpers & {"would", "could", "should", "may", "might", "must"} or _TRIFLE.match(rest):
         return False

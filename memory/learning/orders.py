@@ -110,7 +110,9 @@ def is_bare_order(words: str) -> bool:
 
 def _meant_by(words: str, before: list[str], message: str) -> str:
     """ "Forget it" is a figure of speech, unless the message says what "it" is, or speaks of keeping."""
-    if not re.match(r"(?:about )?(?:it|that|this|them|him|her)(?: ever| please)?(?:$|,| (?:from|off|out)\b)", words, re.IGNORECASE):
+    if not re.match(
+        r"(?:about )?(?:it|that|this|them|him|her)(?: ever| please)?(?:$|,| (?:from|off|out)\b)", words, re.IGNORECASE
+    ):
         return words
     if named := next(filter(None, map(_REGRET.search, before)), None):
         return named[named.lastindex or 0].rstrip(".!?")
@@ -119,7 +121,12 @@ def _meant_by(words: str, before: list[str], message: str) -> str:
 
 def _forgetting(words: str, alone: bool) -> Order | None:
     words = re.split(r"[,;]| and (?:tell|give|explain|help|let)", words)[0].strip()
-    words = re.sub(r"^(?:my|that|the) (?:last|previous) (?:message|comment|remark|bit|thing|part)$", "that", words, flags=re.IGNORECASE)
+    words = re.sub(
+        r"^(?:my|that|the) (?:last|previous) (?:message|comment|remark|bit|thing|part)$",
+        "that",
+        words,
+        flags=re.IGNORECASE,
+    )
     subject = _WRAPPING.sub("", words).strip()
     if not words or _FIGURE_OF_SPEECH.match(words):
         return None

@@ -26,7 +26,9 @@ _PARTNER = pattern(
     r"^(?:has an? |is (?:dating|seeing|engaged to) )?(?:girlfriend|boyfriend|gf|bf|partner|wife|husband|fianc[eé]e?)\b|^is (?:dating|engaged|married)"
 )
 _WISHING = ("like", "want")
-_GIVEN_UP = re.compile(r"\b(?:(?:from|traded|swapped) (?P<old>.+?) (?:to|for)|(?:instead of|rather than|, not) (?P<other>.+))")
+_GIVEN_UP = re.compile(
+    r"\b(?:(?:from|traded|swapped) (?P<old>.+?) (?:to|for)|(?:instead of|rather than|, not) (?P<other>.+))"
+)
 
 
 def reconcile(user: Any, proposal: Proposal, source: Utterance, **fields: Any) -> Memory | None:

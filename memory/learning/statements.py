@@ -24,7 +24,7 @@ _TRANSPARENT = pattern(
     r"|turns out|reminds me(?: of)?(?: how much)?|(?:that|which) is why|guess what|as you know|believe it or not|so you know),?(?: that)? (?=(?:I|my|we|our)\b)"
 )
 _STANDING_AS = pattern(
-    r"^(?:\w+,? )?(?:speaking )?(?:as|being) (an? (?!result|rule|matter|side|follow|reminder|start|first step|test|joke|quick|general|example|aside|bonus)[\w -]+?|someone who .+?|(?<=being )\w+)(?=$| I\b| wh| how)"
+    r"^(?:\w+,? )?(?:speaking )?(?:as|being) (an? (?!result|rule|matter|side|follow|reminder|start|first step|test|joke|quick|general|example|aside|bonus)[\w -]+?|someone who .+?|(?<=being )[\w-]+)(?=$| I\b| wh| how)"
 )
 _BARE_PRESENT = pattern(
     rf"{ADVERBS}(?:love|hate|adore|prefer|live|work (?:at|as|in|for|from|nights)|study at|own|speak \w+ (?:and|fluently|at)|am|have an?|cannot (?:stand|eat|have)|do not (?:really )?(?:like|eat meat|drink|own|live))\b"

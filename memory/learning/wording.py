@@ -7,7 +7,7 @@ from memory.learning.words import ADVERB, ADVERBS, BEINGS, is_verb, pattern, thi
 _FILLER = pattern(
     r"\b(?:actually|honestly|literally|basically|totally|definitely|absolutely|personally|finally|officially|obviously|genuinely|truly)\b,? "
     r"|(?<!not )\bjust (?!as|like|one|a |the |outside)|^(?:also|still) |(?<=^I )(?:also|do(?= (?:love|like|enjoy|have|prefer))) |(?<=^I am )also "
-    r"|,? (?:too|as well|actually|honestly|you know|by the way|anyway|for (?:future )?reference|for the record|so much|very much|just so you know|(?:just |as )a reminder|remember|in case you forgot|as you know|like I said)$"
+    r"|,? (?:too|as well|actually|honestly|you know|by the way|anyway|for (?:future )?reference|for the record|so much|very much|just so you know|(?:just |as )a reminder|remember|in case you forgot|as you know|like I said|(?<=, )me)$"
 )
 _OTHER_PERSON = [
     (pattern(rf"(?<![\w'-]){first}(?![\w-])"), third)

@@ -23,3 +23,11 @@ def test_what_the_grammar_passes_over_is_judged_by_its_meaning(builtin_server, m
     assert known() == []
     say(*LASTING)
     assert [word for word in LASTING.values() if word not in " ".join(known())] == []
+
+
+def test_a_wish_to_forget_is_told_from_talk_of_forgetting(builtin_server, monkeypatch, say, known):
+    monkeypatch.setattr("tests.scripted.no_embedder", builtin_server.embedder)
+    say("I play the harp.", "How do I stop forgetting my harp pieces?", "Delete the sentence about the harp")
+    assert known() == ["Plays the harp"]
+    say("The harp should not be in your memory.")
+    assert known() == []
