@@ -79,6 +79,8 @@ def _as_ending(text: str, outdated: list[Memory]) -> str:
         r"\b(?:no longer|not|never|used to|quit|stopped|g[ai]ven? up|sold|left)\b", text, re.I
     ):
         return text
+    if outdated[0].sensitive_topic:  # its words were not agreed to for the new memory
+        return text
     old = re.sub(rf"^{ADVERBS}", "", outdated[0].text, flags=re.IGNORECASE)
     verb, _, rest = old.partition(" ")
     if not (verb.endswith("s") and is_verb(verb)):

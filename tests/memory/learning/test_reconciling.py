@@ -115,6 +115,11 @@ def test_an_ending_says_plainly_what_is_over(say, known):
     assert known() == ["No longer sings in a band: dropped out of the band"]
 
 
+def test_an_ending_does_not_repeat_a_private_matter(say, known):
+    say("I sing in a church choir.", "I dropped out of the choir.")
+    assert (known(), known("superseded")) == (["Dropped out of the choir"], ["Sings in a church choir"])
+
+
 def test_one_change_leaves_twenty_other_facts_alone(say, known):
     hobbies = "chess tennis golf poker rugby cricket hockey darts squash polo".split()
     foods = "mangoes olives figs dates plums pears limes leeks beets yams".split()
