@@ -18,11 +18,13 @@ PASSWORD = "a long enough phrase"
 
 
 @pytest.fixture(autouse=True)
-def _fresh_models_and_uploads(settings, tmp_path):
+def _fresh_models_and_uploads(settings, tmp_path, monkeypatch):
     from companion.providers.choosing import choices_changed
 
     scripted.reset()
     choices_changed()
+    # Otherwise the cache would expire at a random moment, and add a query to those that a test counts.
+    monkeypatch.setattr("companion.providers.choosing.FRESH_SECONDS", float("inf"))
     settings.MEDIA_ROOT = tmp_path / "uploads"
 
 
