@@ -42,7 +42,8 @@ def measure(options: Namespace) -> Figures:
             pages = admin.ingest(options.pdf.name, options.pdf.read_bytes())["pages_total"]
             yield f"Ingesting {options.pdf.name}", f"{pages / (time.monotonic() - began):.1f} pages/s"
         browsers = json.loads(inside(instance, "seeding", f"print_browsers({CROWD})"))
-        admin.http.delete("/collections/1")
+        for collection in admin.http.get("/collections").json()["results"]:  # the crowd's chats are plain ones
+            admin.http.delete(f"/collections/{collection['id']}")
         yield from asyncio.run(_crowd(instance, browsers))
 
 
