@@ -26,7 +26,7 @@ MOST_PER_MESSAGE = 12
 _CORRECTS = pattern(
     r"\b(?:typo|correction|i meant|my (?:mistake|bad)|i was wrong|scratch that|misspoke|oops|actually|sorry|spell(?:s|ed|t)?)\b"
 )
-_ADDS = pattern(r"\b(?:also|too|as well|another|other|second|on the side|part.time)\b")
+_ADDS = pattern(r"\b(?:also|too|as well|another|other|second(?![ -](?:year|grade|semester))|on the side|part.time)\b")
 _OWNED = pattern(
     rf"\bmy ((?:(?:best|older|younger|little|big) )?{BEINGS})\b|\b(?:have|got|adopted|own) an? (?:[\w-]+ )*?({BEINGS}|[\w-]+$)"
 )

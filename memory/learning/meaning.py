@@ -13,7 +13,7 @@ from search.judging import Judge
 from search.language import ENGLISH, language_of
 from search.terms import content_terms
 
-LASTING, LASTING_IF_PRIVATE = 0.15, -0.4  # a private matter only waits for the user's consent
+LASTING, LASTING_IF_PRIVATE = 0.2, -0.4  # a private matter only waits for the user's consent
 FORGETTING = 0.3  # high, since a mistake deletes
 MOST_CLAUSES = 8
 LONGEST_WORDS = 24
@@ -59,7 +59,7 @@ def _stands_alone(words: str) -> bool:
         len(content_terms(words)) > 1
         and len(words.split()) <= LONGEST_WORDS
         and not re.search(r"\d{3}(?<!\b19\d)(?<!\b20\d)|[^\W\d]\d", words)  # it might be a code of some kind
-        and not re.search(r"\b(?:it|them|one)\b", words)
+        and not re.search(r"\b(?:it|them|one|his|her|their|speaking of|thinking about|preferr?e\w+)\b", words)
         and not _LEANS_ON_CONTEXT.match(words)
         and language_of(words) == ENGLISH
     )

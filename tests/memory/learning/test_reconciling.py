@@ -27,6 +27,7 @@ pytestmark = pytest.mark.django_db
         ("I'm a clerk at Lidl.", "I work for Ikea these days.", "Lidl"),
         ("I coach a hockey team.", "I stepped down as hockey coach.", "^Coaches"),
         ("Ich wohne in Ulm.", "Ich bin nach Trier gezogen.", "Ulm"),
+        ("I'm in my first year.", "I'm in my second year now.", "first"),
         ("I'm 19.", "I just turned 20!", "19"),
         ("I smoke cigars.", "I gave up cigars.", "Smokes"),
         ("I drive a Corolla.", "I sold my Corolla.", "Drives"),
