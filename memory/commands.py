@@ -44,13 +44,16 @@ class Obeyed:
 
 def order_from(user: Any, text: str) -> Order | None:
     """ "Forget the oboe" is an order only to a memory that knows of one."""
-    memories = Memory.objects.filter(user=user).light()
     if order := order_in(text):
-        return order if order.sure or _about(order.subject, memories) else None
-    if not may_ask_to_forget(text):
-        return None
+        return order if order.sure or _about(order.subject, Memory.objects.filter(user=user).light()) else None
+    return _forgetting_by_meaning(user, text) if may_ask_to_forget(text) else None
+
+
+def _forgetting_by_meaning(user: Any, text: str) -> Order | None:
+    """Its subject is those of the message's words that some memory has."""
     said = telling_terms(text) - telling_terms(_OF_FORGETTING)
-    known = {term for one in memories.filter(terms__overlap=list(said))[:MOST_TOLD] for term in one.terms} & said
+    related = Memory.objects.filter(user=user, terms__overlap=list(said)).light()
+    known = {term for one in related[:MOST_TOLD] for term in one.terms} & said
     subject = " ".join(word for word in re.findall(r"[\w'-]+", text) if telling_terms(word) & known)
     with suppress(ModelError):
         if subject and asks_to_forget(text):

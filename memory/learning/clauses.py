@@ -91,7 +91,7 @@ def _starts_clause(before: str, joint: str, after: str) -> bool:
         return True  # a statement, and then a few words that ask
     if word == "," and re.match(r"now (?:living|working|studying|based)\b", after, re.I):
         return True
-    if re.fullmatch(r", and", word) and re.match(r"(?:[\w-]+ ){1,3}(?:is|are|was|has)\b", after):
+    if word == ", and" and re.match(r"(?:[\w-]+ ){1,3}(?:is|are|was|has)\b", after):
         return True
     if re.search(r"\b(?:but|so|because)$", word):
         return not re.match(r"much|many|very|good|bad|far|long|of\b", after)

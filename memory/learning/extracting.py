@@ -32,6 +32,7 @@ _OWNED = pattern(
 )
 _PRONOUN = pattern(r"(?:and |but )?(?:(?:s?he)(?= )|(his|her|its)(?= name| birthday))")
 _PLACE = re.compile(r".*\b(?:in|at|by|to|from|about|of) ([A-Z][\w-]+(?: [A-Z][\w-]+)*)")  # what "there" means
+_THERE = re.compile(r"\b(moved?|moving|relocated|(live|living)|(work|working|study|studying|start)) t?here\b")
 _ON_AUTHORITY = pattern(
     r"^(?:my|the) (?:doctor|gp|dentist|therapist|\w+ist) (?:told me|says|said|confirmed)(?: that)? (?=I )"
 )
@@ -101,12 +102,7 @@ class Extraction:
 
     def _statement(self, clause: Clause, question: str) -> str:
         words = _ON_AUTHORITY.sub("", clause.words)
-        if place := _PLACE.match(self.text[: clause.start]) if re.search(r"\b(?:t?here)\b", words) else None:
-            words = re.sub(
-                r"\b(moved?|moving|relocated|(live|living)|(work|working|study|studying|start)) t?here\b",
-                lambda found: f"{found[1]} {'in' if found[2] else 'at' if found[3] else 'to'} {place[1]}",
-                words,
-            )
+        words = _with_place(words, self.text[: clause.start])
         if self._last_mentioned and (pronoun := _PRONOUN.match(words)):
             words = "my " + self._last_mentioned + ("'s" if pronoun[1] else "") + words[pronoun.end() :]
         said = answered(question, words) if question and not clause.asked and HIDDEN not in words else ""
@@ -120,3 +116,10 @@ class Extraction:
         if said and (self.forced or is_lasting(said)):
             return said
         return "" if HIDDEN in words else in_passing(words)
+
+
+def _with_place(words: str, before: str) -> str:
+    """ "Just moved here" means the place that was last named."""
+    if not (_THERE.search(words) and (place := _PLACE.match(before))):
+        return words
+    return _THERE.sub(lambda found: f"{found[1]} {'in' if found[2] else 'at' if found[3] else 'to'} {place[1]}", words)

@@ -151,8 +151,7 @@ def _reply_slot(text: str) -> tuple[str, str]:
 
 
 def _telling(text: str) -> frozenset[str]:
-    ordinals = re.findall(r"\b(?:first|second|third|last|final)\b(?=[ -](?:year|grade|semester))", text)
-    return frozenset([*content_terms(text), *ordinals]) - _terms_of(_HOLLOW) - {"s"}
+    return frozenset(content_terms(text)) - _terms_of(_HOLLOW) - {"s"}
 
 
 @cache
