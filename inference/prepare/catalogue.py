@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ENCODERS = {
-    "embedder": "intfloat/e5-small-v2",
+    "embedder": "ibm-granite/granite-embedding-107m-multilingual",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "reader": "deepset/tinyroberta-squad2",
 }
