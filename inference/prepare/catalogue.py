@@ -21,6 +21,7 @@ class Entry:
 
 CHAT_MODELS = (  # best first; all under the Apache licence
     Entry("Qwen/Qwen3-4B-Instruct-2507", memory_gib=11, cores=8),
+    Entry("HuggingFaceTB/SmolLM3-3B", memory_gib=6),
     Entry("Qwen/Qwen3-1.7B", memory_gib=5.5),
     Entry("Qwen/Qwen2.5-1.5B-Instruct"),
     Entry("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
