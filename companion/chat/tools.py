@@ -12,10 +12,9 @@ from memory import notes
 from memory.history import search_history
 from memory.querying import Query
 from rag.access import Scope
-from rag.answering import Excerpt
-from rag.answering.excerpts import without_overlap
 from rag.answering.prompt import fenced
 from rag.answering.results import Search
+from rag.excerpts import Excerpt, without_overlap
 from rag.models import Passage
 from rag.retrieval import search
 

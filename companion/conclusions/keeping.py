@@ -18,7 +18,7 @@ from inference.errors import ModelError
 from memory.forget import Forgotten
 from memory.models import Utterance
 from memory.screening import fit_to_leave, without_secrets
-from rag.answering.segments import segments
+from rag.checking.segments import segments
 from rag.models import Document, Passage
 from search.encoders import embedder
 from search.terms import terms

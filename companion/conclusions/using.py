@@ -9,9 +9,9 @@ from companion.conclusions.models import Conclusion, KeyFact
 from memory.querying import Query
 from memory.screening import fit_to_leave
 from rag.access import Scope, readable_documents
-from rag.answering import Evidence, Excerpt
-from rag.answering.excerpts import excerpts_of
+from rag.answering import Evidence
 from rag.answering.words import content_terms, numbers
+from rag.excerpts import Excerpt, excerpts_of
 
 SIMILAR, SAME = 0.86, 0.93  # the cosine of two questions, or 1 where their words are the same
 MOST_CANDIDATES = 4

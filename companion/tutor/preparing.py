@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 
 from companion.tutor.drafting import drafts_from
 from companion.tutor.models import Prepared, Question, Topic
-from rag.answering.excerpts import excerpts_of
+from rag.excerpts import excerpts_of
 from rag.models import HEADING_JOINT, Document, Passage
 from search.terms import terms
 

@@ -16,9 +16,10 @@ from companion.tutor.models import Attempt, Question
 from companion.tutor.preparing import topic_of
 from companion.tutor.progress import STRONG, WEAK, masteries
 from rag.access import readable_documents
-from rag.answering import Citation, Evidence
+from rag.answering import Evidence
 from rag.answering.quoting import block_quote
 from rag.answering.words import asks
+from rag.excerpts import Citation
 from rag.models import Passage
 
 NOT_AGAIN_WITHIN = timedelta(minutes=20)

@@ -3,6 +3,7 @@
 from rag.answering.correcting import Corrections
 from rag.answering.gathering import gather
 from rag.answering.reply import answer
-from rag.answering.results import Answer, Citation, Evidence, Excerpt
+from rag.answering.results import Answer, Evidence
+from rag.excerpts import Citation, Excerpt
 
-__all__ = ["Answer", "Citation", "Corrections", "Evidence", "Excerpt", "answer", "gather"]
+__all__ = ["Answer", "Corrections", "Evidence", "answer", "gather"]

@@ -3,9 +3,9 @@
 import re
 
 from rag.answering.grounding import Grounds, disclaims
-from rag.answering.results import Citation, Excerpt
-from rag.answering.segments import Segment, segments
 from rag.answering.words import content_terms
+from rag.checking.segments import Segment, segments
+from rag.excerpts import Citation, Excerpt
 
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 

@@ -10,8 +10,8 @@ from inference.errors import ModelError
 from rag.access import Scope
 from rag.answering import intent
 from rag.answering.coverage import Coverage
-from rag.answering.excerpts import is_heading, without_overlap
-from rag.answering.results import Evidence, Excerpt, Purpose, Search
+from rag.answering.results import Evidence, Purpose, Search
+from rag.excerpts import Excerpt, is_heading, without_overlap
 from rag.retrieval import Hit, Method, reranked, search
 from search.encoders import reader, reranker
 from search.language import reranker_knows

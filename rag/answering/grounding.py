@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from rag.answering.results import Excerpt
 from rag.answering.words import NEGATION, content_terms, names, numbers, words
+from rag.excerpts import Excerpt
 
 MOST_EXCERPTS = 3
 LEAST_SHARE = 0.6  # of what a sentence adds to the question

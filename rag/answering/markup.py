@@ -1,14 +1,9 @@
-"""The parts of a model's Markdown that must pass through whole, and the citation markers that must not pass at all."""
+"""The citation markers that a model writes, which must not reach the reader."""
 
 import re
 
-BLOCK = re.compile(
-    r"""^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
-      | \$\$.*?(?:\$\$|\Z)
-      | \\\[.*?(?:\\\]|\Z)""",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
-_INLINE = re.compile(r"(`+)[^\n]+?\1|\\\([^\n]*?\\\)|\$(?=\S)[^$\n]*[^$\s]\$(?!\d)")
+from rag.checking.verbatim import inside, verbatim_spans
+
 _OPENS_INLINE = re.compile(r"`|\\\(|\$(?![\d\s])")
 
 _NUMBERS = r"[1-9]\d?(?:\s*[,;–-]\s*[1-9]\d?)*"
@@ -18,17 +13,6 @@ _MARKER = re.compile(
 )
 _UNFINISHED = re.compile(r"\s*(?:\[[^\]\n]{0,30}(?:\]\([^)\s]*|\])?|\([^)\n]{0,20}|【[^】\n]{0,30})?\Z")
 _INTRODUCES_VALUE = re.compile(r"(?:[=∈]|\b(?:is|are|be|interval|range|list|array|vector|returns|gives))\s*\Z")
-
-
-def verbatim_spans(text: str) -> list[tuple[int, int]]:
-    """Where code and mathematics stand. An unclosed block runs to the end."""
-    spans = [match.span() for match in BLOCK.finditer(text)]
-    prose = BLOCK.sub(lambda match: "\n" * len(match[0]), text)
-    return sorted(spans + [match.span() for match in _INLINE.finditer(prose)])
-
-
-def inside(offset: int, spans: list[tuple[int, int]]) -> bool:
-    return any(start < offset < end for start, end in spans)
 
 
 class MarkerFilter:

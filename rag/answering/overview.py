@@ -9,9 +9,8 @@ from typing import TypeVar
 from django.db.models import Q, QuerySet
 
 from rag.access import Scope
-from rag.answering.excerpts import is_heading, without_overlap
-from rag.answering.results import Excerpt
 from rag.answering.words import content_terms, content_words
+from rag.excerpts import Excerpt, is_heading, without_overlap
 from rag.models import Passage
 from rag.retrieval import search
 from search.words import words

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from inference.chat import ChatMessage, ChatModel, estimate_tokens, is_large
-from rag.answering.results import Evidence, Excerpt, Purpose
+from rag.answering.results import Evidence, Purpose
+from rag.excerpts import Excerpt
 
 FRAME_TOKENS = 120  # the instruction, the fence and the chat template
 SHORTEST_REPLY = 200

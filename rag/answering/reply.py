@@ -15,8 +15,9 @@ from rag.answering.grounding import Grounds, disclaims
 from rag.answering.markup import MarkerFilter
 from rag.answering.prompt import Prompt, evidence_prompt, plain_prompt
 from rag.answering.quoting import block_quote
-from rag.answering.results import Answer, Evidence, Excerpt
+from rag.answering.results import Answer, Evidence
 from rag.answering.words import content_terms
+from rag.excerpts import Excerpt
 from search.language import ENGLISH, language_of
 
 QUOTED_INSTEAD = {"fact": 1, "explanation": 3, "summary": 5}

@@ -4,39 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from rag.excerpts import Citation, Excerpt
+
 if TYPE_CHECKING:
     from rag.retrieval import Hit
 
 Purpose = Literal["fact", "explanation", "summary"]
-
-
-@dataclass(frozen=True)
-class Citation:
-    document_id: int
-    passage_id: int
-    page: int | None
-    quote: str
-    end: int = 0  # the offset in the reply after which the marker goes
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """One sentence of a document, in its own words."""
-
-    document_id: int
-    passage_id: int
-    page: int | None
-    text: str
-    place: tuple[int, int] = (0, 0)  # the passage's position in the document, and the sentence's in the passage
-    start: int = 0  # in the passage
-    title: str = ""
-    heading: str = ""
-    table_header: str = ""  # if it is a row
-    gap: str = "\n"  # the white space before it
-    passage: str = field(default="", repr=False)  # the text around it
-
-    def cite(self, end: int = 0) -> Citation:
-        return Citation(self.document_id, self.passage_id, self.page, self.text, end)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from rag.answering.markup import BLOCK, inside, verbatim_spans
+from rag.checking.verbatim import BLOCK, inside, verbatim_spans
 from search.sentences import sentences
 
 Kind = Literal["sentence", "frame", "row", "block"]  # a frame arranges other segments: a heading, a lead-in, a rule

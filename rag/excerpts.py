@@ -1,13 +1,42 @@
 """Cuts passages into the sentences that can be quoted."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from rag.answering.results import Excerpt
 from rag.models import Passage
 from search.sentences import sentences, trimmed
 
 LONGEST_QUOTE = 590
 CELL_BREAK = " | "
+
+
+@dataclass(frozen=True)
+class Citation:
+    document_id: int
+    passage_id: int
+    page: int | None
+    quote: str
+    end: int = 0  # the offset in the reply after which the marker goes
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """One sentence of a document, in its own words."""
+
+    document_id: int
+    passage_id: int
+    page: int | None
+    text: str
+    place: tuple[int, int] = (0, 0)  # the passage's position in the document, and the sentence's in the passage
+    start: int = 0  # in the passage
+    title: str = ""
+    heading: str = ""
+    table_header: str = ""  # if it is a row
+    gap: str = "\n"  # the white space before it
+    passage: str = field(default="", repr=False)  # the text around it
+
+    def cite(self, end: int = 0) -> Citation:
+        return Citation(self.document_id, self.passage_id, self.page, self.text, end)
 
 
 def excerpts_of(passage: Passage) -> list[Excerpt]:

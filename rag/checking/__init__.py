@@ -1,0 +1,1 @@
+"""Checks sentences against their sources."""
