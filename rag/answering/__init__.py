@@ -4,6 +4,5 @@ from rag.answering.correcting import Corrections
 from rag.answering.gathering import gather
 from rag.answering.reply import answer
 from rag.answering.results import Answer, Evidence
-from rag.excerpts import Citation, Excerpt
 
 __all__ = ["Answer", "Corrections", "Evidence", "answer", "gather"]
