@@ -3,7 +3,7 @@ import logging
 import traceback
 from typing import Any
 
-OURS = ("companion", "rag", "memory", "search", "common", "inference")
+OURS = ("companion", "rag", "memory", "search", "text", "common", "inference")
 
 
 def is_news(record: logging.LogRecord) -> bool:

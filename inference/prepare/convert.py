@@ -12,6 +12,7 @@ from inference.hub import require_space
 from inference.prepare.fetch import DESCRIPTIONS, GRAPH
 from inference.prepare.quantise import write_gguf
 from inference.server.runtime import genai, ops, ov
+from inference.weights import read_json
 
 
 def convert(source: Path, target: Path, name: str) -> None:
@@ -34,6 +35,7 @@ def convert(source: Path, target: Path, name: str) -> None:
         packed.unlink()
         model = ov.Core().read_model(unpacked / GRAPH)
         _make_signed(model)
+        drop_rotary_positions(model, read_json(source / "config.json").get("no_rope_layers") or [])
         ov.save_model(model, draft / GRAPH, compress_to_fp16=False)
         for path in [*unpacked.glob("*tokenizer.*"), *(source / name for name in DESCRIPTIONS)]:
             if path.is_file():
@@ -42,6 +44,26 @@ def convert(source: Path, target: Path, name: str) -> None:
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def drop_rotary_positions(model: ov.Model, rotates: list[int]) -> None:
+    """SmolLM3 is Llama, except that the layers marked 0 in `rotates` use their queries and keys unrotated."""
+    attentions = [node for node in model.get_ordered_ops() if node.get_type_name() == "ScaledDotProductAttention"]
+    for attention, rotated in zip(attentions, rotates, strict=False):
+        if rotated:
+            continue
+        queries, keys = attention.input_value(0), attention.input_value(1)
+        for value in (queries, keys):
+            rotation = _rotation_before(value.get_node())  # x * cos + turned(x) * sin
+            unrotated = rotation.input_value(0).get_node().input_value(0)
+            rotation.output(0).replace(unrotated)
+
+
+def _rotation_before(node: ov.Node) -> ov.Node:
+    while node.get_type_name() != "Add":
+        # A Concat joins the cached keys to the new ones, which come second.
+        node = node.input_value(1 if node.get_type_name() == "Concat" else 0).get_node()
+    return node
 
 
 def _make_signed(model: Any) -> None:

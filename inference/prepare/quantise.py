@@ -12,7 +12,13 @@ from inference.errors import Unsuitable
 from inference.hub import progress
 from inference.weights import Weights, read_json
 
-ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2, "qwen3": gguf.MODEL_ARCH.QWEN3}
+ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "smollm3": gguf.MODEL_ARCH.LLAMA,  # but for its layers without rotary positions, which `convert` mends
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "qwen3": gguf.MODEL_ARCH.QWEN3,
+}
+PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "llama-bpe", "qwen2": "qwen2", "qwen3": "qwen2"}
 ROWS = 1024
 
 
@@ -29,11 +35,12 @@ def write_gguf(source: Path, target: Path, label: str) -> None:
     config = read_json(source / "config.json")
     require_supported(config)
     weights = Weights(source)
-    known = gguf.get_tensor_name_map(ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
+    architecture = ARCHITECTURES[config["model_type"]]
+    known = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     names = {name: short for name in weights.stored if (short := known.get_name(name, (".weight", ".bias")))}
     if config.get("tie_word_embeddings"):
         names.pop("lm_head.weight", None)
-    writer = gguf.GGUFWriter(target, config["model_type"])
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _describe(writer, config)
     _add_vocabulary(writer, source, config)
     for name, short in names.items():
@@ -69,7 +76,7 @@ def _kind(name: str, shape: tuple[int, ...]) -> Kind:
 def _row_order(name: str, rows: int, config: dict[str, Any]) -> Any:
     """GGUF interleaves the two halves of each of Llama's query and key heads."""
     order = np.arange(rows)
-    if config["model_type"] == "llama" and re.search(r"attn_[qk]\.", name):
+    if ARCHITECTURES[config["model_type"]] == gguf.MODEL_ARCH.LLAMA and re.search(r"attn_[qk]\.", name):
         return order.reshape(-1, 2, _head_size(config) // 2).swapaxes(1, 2).ravel()
     return order
 
@@ -104,7 +111,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any
     for added in tokenizer["added_tokens"]:
         entries[added["id"]] = (added["content"], gguf.TokenType.CONTROL)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm" if config["model_type"] == "llama" else "qwen2")
+    writer.add_tokenizer_pre(PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list([token for token, _ in entries])
     writer.add_token_types([kind for _, kind in entries])
     writer.add_token_merges(

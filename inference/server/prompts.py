@@ -15,6 +15,7 @@ from inference.errors import Unsuitable
 from inference.weights import read_json
 
 CONTEXT_TOKENS = 4096  # on a processor, reading a longer prompt takes longer than anyone waits
+_TRAINING_TAG = re.compile(r"[ \t]*\{%-? *(?:end)?generation *-?%\}\n?")  # plain Jinja rejects it
 
 
 class Prompts:
@@ -40,6 +41,7 @@ class Prompts:
         template = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
         if not isinstance(template, str):
             raise Unsuitable("it has no chat template")
+        template = _TRAINING_TAG.sub("", template)
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
