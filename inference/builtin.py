@@ -93,9 +93,13 @@ class _Chat(OpenAIChat):
     def context_tokens(self) -> int:
         return int(self._known("context_tokens") or self._context_tokens)
 
+    @property
+    def reading_speed(self) -> float | None:
+        return self._known("reading_speed") or None
+
     def _known(self, field: str) -> Any:
         try:
-            return self._server.describe()[field]
+            return self._server.describe().get(field)
         except ModelError:
             return None
 

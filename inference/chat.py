@@ -96,6 +96,10 @@ class ChatModel(Protocol):
     @property
     def context_tokens(self) -> int: ...
 
+    @property
+    def reading_speed(self) -> float | None:
+        """Prompt tokens a second, where that is measured."""
+
     def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
         """Yield the reply, ending with one Finished, or raise ModelError. Closing the generator ends the request."""
 

@@ -25,6 +25,10 @@ class Wrapper:
     def context_tokens(self) -> int:
         return self.model.context_tokens
 
+    @property
+    def reading_speed(self) -> float | None:
+        return self.model.reading_speed
+
     def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
         raise NotImplementedError
 

@@ -15,6 +15,7 @@ class NativeChat:
     protocol: str
     chat_path: str
     read_timeout = 120.0
+    reading_speed = None
 
     def __init__(self, url: str, model: str, key: str = "", *, remote: bool = True, context_tokens: int = 8192) -> None:
         self.name, self.remote, self.context_tokens = model, remote, context_tokens

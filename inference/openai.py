@@ -61,6 +61,10 @@ class OpenAIChat:
     def context_tokens(self) -> int:
         return self._context_tokens
 
+    @property
+    def reading_speed(self) -> float | None:
+        return None
+
     def models(self) -> list[str]:
         """The names that the server lists. Raises ModelError."""
         try:

@@ -27,6 +27,7 @@ class ScriptedChat:
     def __init__(self):
         self.remote = False
         self.context_tokens = 4096
+        self.reading_speed = None
         self.reply = "All right."
         self.structured = "{}"
         self.requests = []

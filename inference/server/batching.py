@@ -4,17 +4,20 @@ import os
 import signal
 import sys
 import time
+from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from inference.server.orders import End, Order, Progress
+from inference.server.orders import STEP_TOKENS, End, Order, Progress
 
 MOST_RUNNING = 16
 MOST_BACKGROUND = 4
 PATIENCE = 60.0  # seconds after which one background order runs even though people keep coming
+TIMED_STEPS = 31
 
 
 @dataclass
@@ -29,6 +32,12 @@ class Batcher:
     def __init__(self, pipeline: Any) -> None:
         self._pipeline = pipeline
         self.jobs: dict[int, _Job] = {}
+        self.full_steps: deque[float] = deque(maxlen=TIMED_STEPS)  # the seconds that each took
+
+    @property
+    def reading_speed(self) -> float:
+        """Prompt tokens a second, or 0 before any long prompt."""
+        return STEP_TOKENS / median(self.full_steps) if self.full_steps else 0
 
     def accept(self, number: int, order: Order | None) -> None:
         """No order means that the one of this number is withdrawn."""
@@ -39,6 +48,7 @@ class Batcher:
 
     def step(self) -> list[tuple[int, Progress]]:
         news = self._admit()
+        began = time.perf_counter()
         try:
             self._pipeline.step()
         except RuntimeError:
@@ -48,11 +58,14 @@ class Batcher:
                 raise
             self.accept(suspects[0], None)
             return [*news, (suspects[0], Progress([], "bad schema"))]
+        seconds = time.perf_counter() - began
         for number, job in list(self.jobs.items()):
             if job.handle and (progress := _read(job)):
-                news.append((number, progress))
+                news.append((number, replace(progress, reading_speed=self.reading_speed)))
                 if progress.end:
                     del self.jobs[number]
+        if any(job.handle and not job.writing for job in self.jobs.values()):  # some prompt is left, so it was full
+            self.full_steps.append(seconds)
         return news
 
     def _admit(self) -> list[tuple[int, Progress]]:
@@ -99,12 +112,17 @@ def _read(job: _Job) -> Progress | None:
     return Progress(tokens, end) if tokens or end else None
 
 
-def serve(pipeline: Any, pipe: Connection) -> None:
-    batcher = Batcher(pipeline)
-    batcher.accept(0, Order([1, 2, 3], [0], max_tokens=2))  # the first steps lay the weights out, and take seconds
+def _run_alone(batcher: Batcher, prompt: list[int]) -> None:
+    batcher.accept(0, Order(prompt, [0], max_tokens=2))
     while batcher.jobs:
         batcher.step()
-    pipe.send([])
+
+
+def serve(pipeline: Any, pipe: Connection) -> None:
+    batcher = Batcher(pipeline)
+    _run_alone(batcher, [1, 2, 3])  # the first steps lay the weights out, and take seconds
+    _run_alone(batcher, list(range(100, 100 + STEP_TOKENS + 1)))  # one full step, to be timed
+    pipe.send([(0, Progress([], reading_speed=batcher.reading_speed))])
     while True:
         while pipe.poll(0 if batcher.jobs or pipeline.busy() else None):
             batcher.accept(*pipe.recv())

@@ -30,6 +30,7 @@ class Engine:
     def __init__(self, folder: Path, program: str = "inference.server.batching") -> None:
         self.folder = folder
         self.trouble = LOADING  # empty while it can answer
+        self.reading_speed = 0.0  # prompt tokens a second
         self._program = program
         self._lock = threading.Lock()  # for the pipe's sending end, and for replacing the process
         self._open: dict[int, queue.SimpleQueue[Progress]] = {}
@@ -115,5 +116,6 @@ class Engine:
             news = self._pipe.recv()
             self.trouble, self._broken = "", False  # its first message says only that it is ready
             for number, progress in news:
+                self.reading_speed = progress.reading_speed or self.reading_speed
                 if inbox := self._open.get(number):
                     inbox.put(progress)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+STEP_TOKENS = 128  # a newcomer, or a Stop, waits for one step at most
+
 End = Literal["", "stop", "length", "too large", "bad schema", "crashed"]
 
 
@@ -21,3 +23,4 @@ class Order:
 class Progress:
     tokens: list[int]
     end: End = ""
+    reading_speed: float = 0  # prompt tokens a second, as lately measured

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from inference.server.orders import Order
+from inference.server.orders import STEP_TOKENS, Order
 from inference.server.runtime import cpu_settings, genai, ov
 from inference.weights import read_json
 
-STEP_TOKENS = 128  # a newcomer, or a Stop, waits for one step at most
 BLOCK_TOKENS = 32
 CACHE_BYTES = 900 << 20
 FEWEST_CACHED_TOKENS, MOST_CACHED_TOKENS = 6144, 32768

@@ -52,6 +52,7 @@ class Service:
             "detail": trouble,
             "chat_model": self._names["chat"] if self._engine else "",
             "context_tokens": self._completions.prompts.context_tokens if self._completions else 0,
+            "reading_speed": self._engine.reading_speed if self._engine else 0,
             "embedder": self._names["embedder"],
             "dimensions": self._embedder.dimensions,
             "reranker": self._names["reranker"],

@@ -39,6 +39,7 @@ class SilentModel:
     name = "none"
     remote = False
     context_tokens = 4096
+    reading_speed = None
 
     def stream(self, request: ChatRequest) -> Generator[Event, None, None]:
         yield Finished("stop")
