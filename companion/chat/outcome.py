@@ -21,7 +21,7 @@ from companion.tutor.teaching import note_asked
 from memory import transcript
 from memory.distilling import request_distillation
 from memory.models import Memory
-from rag import answering
+from rag import answering, excerpts
 from rag.models import Document, Passage
 
 
@@ -34,8 +34,8 @@ class Outcome:
     abstained: bool = False
     from_documents: bool | None = None
     unsupported: Sequence[tuple[int, int]] = ()
-    citations: Sequence[answering.Citation] = ()
-    nearest: Sequence[answering.Citation] = ()
+    citations: Sequence[excerpts.Citation] = ()
+    nearest: Sequence[excerpts.Citation] = ()
     memories: Sequence[Memory] = ()
     builds_on: int | None = None  # a conclusion
     worth_keeping: bool = False  # as a conclusion
