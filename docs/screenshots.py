@@ -1,10 +1,10 @@
 """Takes the screenshots in these docs, on a new installation with the built-in model and the sample collection."""
 
-import shutil
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from tests.chromium import launch_chromium
 from tests.conftest import PASSWORD
 from tests.servers import Instance
 
@@ -25,7 +25,7 @@ def shoot(page: Page, name: str) -> None:
 
 def main() -> None:
     with Instance() as instance, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"])
+        browser = launch_chromium(playwright)
         page = browser.new_page(base_url=instance.start().url, viewport={"width": 1280, "height": 720})
         page.set_default_timeout(120_000)
         page.goto(instance.link)

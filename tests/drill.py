@@ -4,7 +4,6 @@ import itertools
 import os
 import random
 import resource
-import shutil
 import signal
 import sys
 import threading
@@ -17,6 +16,7 @@ import httpx
 import psycopg
 from playwright.sync_api import expect, sync_playwright
 
+from tests.chromium import launch_chromium
 from tests.conftest import PASSWORD
 from tests.mock_provider import MockProvider, openai_stream
 from tests.servers import Instance, wait_for
@@ -172,7 +172,7 @@ def drill(faults, seed=0):
         model.answer = one.answer
         return one.run(
             faults,
-            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"]).new_page(),
+            launch_chromium(playwright).new_page(),
         )
 
 

@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.chromium import launch_chromium
 from tests.conftest import PASSWORD
 
 expect.set_options(timeout=60_000)
@@ -11,7 +10,7 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"])
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture
