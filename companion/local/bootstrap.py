@@ -35,9 +35,9 @@ def install(environment: Path, lock: Path, below: Path | None = None) -> None:
                 f"The disk that holds {environment.parent} is too full: "
                 "free 2 GB, or set COMPANION_CACHE to a folder on another disk."
             )
-        print(f"Installing Python packages in {environment} (only needed once).", file=sys.stderr)
+        print(f"Installing Python packages in {environment}. It takes a few minutes, once.", file=sys.stderr)
         installer = _create(environment, os.path.realpath(below / "bin/python") if below else sys.executable)
-        if not _succeeds(*installer, "--no-deps", "-r", lock):
+        if not _succeeds(*installer, "--quiet", "--no-deps", "-r", lock):
             sys.exit(
                 "The Python packages could not be installed: check the network (or set HTTPS_PROXY, "
                 "or PIP_INDEX_URL for a mirror) and start again, and finished downloads will be reused."
