@@ -12,6 +12,7 @@ import numpy as np
 from inference.chat import ChatModel, ChatRequest
 from inference.encoders import Embedder, Reader, Reading, Reranker, Vectors
 from inference.errors import ModelError
+from inference.listing import Change, ListedModel, Listing
 from inference.openai import OpenAIChat
 from inference.transport import Endpoint, Refusal
 
@@ -53,6 +54,16 @@ class BuiltinServer:
         except ModelError as error:
             return Status(False, str(error), "")
         return Status(health["ready"], health["detail"], health["chat_model"])
+
+    def chat_models(self) -> Listing:
+        return _listing(self.call("/chat-models", timeout=10))
+
+    def change_chat_model(self, name: str) -> Listing:
+        """Begins the change, which `chat_models` follows."""
+        return _listing(self.call("/chat-models/change", {"name": name}, timeout=10))
+
+    def cancel_change(self) -> Listing:
+        return _listing(self.call("/chat-models/cancel", {}, timeout=10))
 
     def describe(self) -> dict[str, Any]:
         """The models' names and limits; the last known if the server is away. Raises ModelError if none is known."""
@@ -158,6 +169,12 @@ class _Reader:
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
         results = self._server.call("/v1/read", {"question": question, "documents": list(texts)})["results"]
         return [Reading(**result) for result in results]
+
+
+def _listing(answer: dict[str, Any]) -> Listing:
+    models = [ListedModel(**fields) for fields in answer["models"]]
+    change = Change(**answer["change"]) if answer["change"] else None
+    return Listing(models, answer["in_use"], answer["fixed"], change)
 
 
 def _relay(refusal: Refusal) -> ModelError:

@@ -8,8 +8,22 @@ class ModelError(Exception):
 
 
 class SetupError(Exception):
-    """The models cannot be prepared. The message is one sentence that says what to do."""
+    """The models cannot be prepared. The message is one sentence: the cause, and after a colon, what to do."""
+
+    @property
+    def cause(self) -> str:
+        """The start of the sentence, as a clause to follow "because"."""
+        clause = str(self).partition(": ")[0].rstrip(".")
+        return clause[:1].lower() + clause[1:]
 
 
 class Unsuitable(Exception):
     """One model cannot be used, though another might. The message is a clause that says why."""
+
+
+class HubUnreachable(SetupError):
+    """No model can be downloaded just now."""
+
+
+class DiskFull(SetupError):
+    """There is no room for one model, though there may be for a smaller one."""

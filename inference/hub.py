@@ -8,7 +8,7 @@ import os
 import shutil
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -16,7 +16,8 @@ from urllib.parse import quote
 import httpx
 from tqdm import tqdm
 
-from inference.errors import SetupError, Unsuitable
+from inference.errors import DiskFull, HubUnreachable, SetupError, Unsuitable
+from inference.progress import progress, size_in_words
 
 ATTEMPTS = 4
 SPARE_BYTES = 200 << 20
@@ -29,14 +30,29 @@ class HubFile:
     digest: str  # SHA-256 for large files, git's blob id for small ones
 
 
+def free_space(folder: Path) -> int:
+    """The bytes that models may take. Some are left for the database, which may share the disk."""
+    return max(0, shutil.disk_usage(folder).free - SPARE_BYTES)
+
+
 def require_space(folder: Path, size: int) -> None:
-    free = shutil.disk_usage(folder).free
-    if free < size + SPARE_BYTES:
-        missing = (size + SPARE_BYTES - free) / 1e9
-        raise SetupError(
-            f"The disk that holds {folder} is too full for the models: "
-            f"free {max(missing, 0.1):.1f} GB, or set COMPANION_CACHE to a folder on another disk."
+    missing = size - free_space(folder)
+    if missing > 0:
+        raise DiskFull(
+            f"The disk is {size_in_words(missing)} short of the {size_in_words(size)} needed: "
+            f"free some space on the one that holds {folder}, or set COMPANION_CACHE to a folder on another."
         )
+
+
+def bytes_fetched(files: Sequence[HubFile], folder: Path) -> int:
+    """How much of the files an earlier download left in the folder."""
+    fetched = 0
+    for file in files:
+        if _is_whole(file, folder):
+            fetched += file.size
+        elif _partial(file, folder).exists():
+            fetched += _partial(file, folder).stat().st_size
+    return fetched
 
 
 class Hub:
@@ -65,19 +81,22 @@ class Hub:
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
             raise self._unreachable() from error
 
-    def download(self, repo: str, file: HubFile, folder: Path) -> None:
-        target = folder / file.path
-        if target.exists() and target.stat().st_size == file.size:
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # The digest is in the name, so that the start of an older version is never continued.
-        partial = target.with_name(f"{target.name}.{file.digest[:12]}.part")
+    def download(self, repo: str, files: Sequence[HubFile], folder: Path) -> None:
+        total = sum(file.size for file in files)
+        with progress("Downloading", total, bytes_fetched(files, folder)) as bar:
+            for file in files:
+                if not _is_whole(file, folder):
+                    self._download_file(repo, file, folder, bar)
+
+    def _download_file(self, repo: str, file: HubFile, folder: Path, bar: tqdm) -> None:
+        partial = _partial(file, folder)
+        partial.parent.mkdir(parents=True, exist_ok=True)
         partial.touch()
         require_space(folder, file.size - partial.stat().st_size)
         failures = 0
         while (had := partial.stat().st_size) < file.size:
             try:
-                self._continue(repo, file, partial)
+                self._continue(repo, file, partial, bar)
             except httpx.HTTPError:
                 self._pause(failures)
             failures = 0 if partial.stat().st_size > had else failures + 1
@@ -86,19 +105,17 @@ class Hub:
         if _digest(partial, file) != file.digest:
             partial.unlink()
             raise SetupError(f"The download of {file.path} from {repo} was damaged: start again to fetch it afresh.")
-        partial.replace(target)
+        partial.replace(folder / file.path)
 
-    def _continue(self, repo: str, file: HubFile, partial: Path) -> None:
+    def _continue(self, repo: str, file: HubFile, partial: Path, bar: tqdm) -> None:
         start = partial.stat().st_size
         url = f"{self.endpoint}/{repo}/resolve/main/{quote(file.path)}"
         with self._http.stream("GET", url, headers={"Range": f"bytes={start}-"} if start else {}) as response:
             self._check(response)
-            if response.status_code != 206:
+            if response.status_code != 206:  # the whole file is coming again
+                bar.update(-start)
                 start = 0
-            with (
-                partial.open("ab" if start else "wb") as output,
-                progress(f"Downloading {repo}", file.size, start) as bar,
-            ):
+            with partial.open("ab" if start else "wb") as output:
                 for block in response.iter_bytes():
                     output.write(block)
                     bar.update(len(block))
@@ -110,20 +127,22 @@ class Hub:
             raise Unsuitable(f"the hub does not offer it (HTTP {response.status_code})")
         response.raise_for_status()
 
-    def _unreachable(self) -> SetupError:
+    def _unreachable(self) -> HubUnreachable:
         host = self.endpoint.split("://")[-1].rpartition("@")[2]
-        return SetupError(
+        return HubUnreachable(
             f"The model hub at {host} cannot be reached: check the network (or set HTTPS_PROXY, "
             "or HF_ENDPOINT for a mirror) and start again, and the download will resume."
         )
 
 
-def progress(label: str, total: int, done: int = 0) -> tqdm:
-    """A bar for large jobs only, which writes to a log file seldom."""
-    seconds = 0.2 if os.isatty(2) else 10
-    return tqdm(
-        desc=label, total=total, initial=done, unit="B", unit_scale=True, mininterval=seconds, disable=total < 10e6
-    )
+def _is_whole(file: HubFile, folder: Path) -> bool:
+    target = folder / file.path
+    return target.exists() and target.stat().st_size == file.size
+
+
+def _partial(file: HubFile, folder: Path) -> Path:
+    # The digest is in the name, so that the start of an older version is never continued.
+    return folder / f"{file.path}.{file.digest[:12]}.part"
 
 
 def _digest(path: Path, file: HubFile) -> str:

@@ -4,6 +4,7 @@ from companion.providers import views
 
 urlpatterns = [
     path("manage/models", views.models, name="models"),
+    path("manage/models/built-in", views.built_in_models, name="built_in_models"),
     path("manage/providers/new", views.edit_provider, name="edit_provider"),
     path("manage/providers/<int:provider_id>", views.edit_provider, name="edit_provider"),
     path("manage/providers/<int:provider_id>/test", views.test_provider, name="test_provider"),

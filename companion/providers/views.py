@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.forms import ModelForm
 from django.http import HttpResponse
@@ -9,6 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from common.access import UserRequest, admin_required
+from common.errors import Refused
 from common.forms import form_dialog
 from companion import configured_models
 from companion.providers import trying
@@ -32,9 +34,30 @@ def models(request: UserRequest) -> HttpResponse:
         messages.success(request, _("Saved."))
         return redirect("models")
     providers = Provider.objects.prefetch_related("offered").order_by("name")
-    return render(
-        request, "providers/models.html", {"form": form, "providers": providers, "own": configured_models.chat_model()}
-    )
+    return render(request, "providers/models.html", {"form": form, "providers": providers} | _built_in_context())
+
+
+@admin_required
+def built_in_models(request: UserRequest) -> HttpResponse:
+    """The part of the page that lists the built-in chat models. The model server does the work of a change."""
+    server = configured_models.builtin_server()
+    try:
+        if "cancel" in request.POST:
+            server.cancel_change()
+        elif request.method == "POST":
+            server.change_chat_model(request.POST.get("name", ""))
+    except ModelError as error:
+        raise Refused(str(error)) from None
+    return render(request, "providers/built_in.html", _built_in_context())
+
+
+def _built_in_context() -> dict[str, Any]:
+    if settings.CONFIG.model_url:
+        return {"remote_model": configured_models.chat_model()}
+    try:
+        return {"listing": configured_models.builtin_server().chat_models()}
+    except ModelError as error:
+        return {"problem": error}
 
 
 @sensitive_post_parameters("key")

@@ -1,12 +1,15 @@
-"""Settles which model plays each role, and keeps to that on later starts."""
+"""Settles which model plays each role, and keeps to that on later starts.
 
-from collections.abc import Mapping
+An installation keeps its chat model until an admin changes it. Its encoders follow the catalogue, unless a setting names them.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inference.choice import Chosen, read_choice, write_choice
-from inference.errors import SetupError, Unsuitable
+from inference.errors import DiskFull, HubUnreachable, SetupError, Unsuitable
 from inference.prepare import catalogue
 
 if TYPE_CHECKING:
@@ -18,36 +21,39 @@ SETTINGS = {
     "reader": "COMPANION_READER",
     "chat": "COMPANION_MODEL",
 }
+ESSENTIAL = ("embedder", "reranker", "chat")  # the product runs without any other role
 ABSENT = Chosen("", "")
 
 
 def prepare(cache: Path, home: Path, environment: Mapping[str, str], *, chat: bool) -> dict[str, Chosen]:
     asked = {role: environment.get(name, "").strip() for role, name in SETTINGS.items() if chat or role != "chat"}
     choice = read_choice(home)
-
-    def settled(role: str) -> bool:
-        return role in choice and choice[role].asked == asked[role] and choice[role].path(cache).is_dir()
-
-    if all(map(settled, asked)):
+    unsettled = [role for role in asked if not _is_settled(role, choice.get(role), asked[role], cache)]
+    if not unsettled:
         return choice
     from inference.prepare.shelf import Shelf  # slow to import, and a warm start has no use for it
 
     shelf = Shelf(cache)
     with shelf.locked():
-        for role in [role for role in asked if not settled(role)]:
+        for role in unsettled:
             if asked[role]:
                 choice[role] = replace(_named(shelf, role, asked[role]), asked=asked[role])
+            elif role == "chat":
+                choice[role] = _default_chat_model(shelf, choice.get(role))
             else:
-                defaults = read_choice(shelf.folder)
-                earlier = [one for one in (choice.get(role), defaults.get(role)) if one and not one.asked]
-                choice[role] = _default(shelf, role, [one.name for one in earlier])
-                write_choice(shelf.folder, {role: choice[role]} | defaults)
+                choice[role] = _default_encoder(shelf, role, choice.get(role))
             write_choice(home, choice)
     return choice
 
 
+def _is_settled(role: str, chosen: Chosen | None, asked: str, cache: Path) -> bool:
+    if not chosen or chosen.asked != asked or not chosen.path(cache).is_dir():
+        return False
+    return bool(asked) or role == "chat" or chosen.name == catalogue.ENCODERS[role]
+
+
 def _named(shelf: "Shelf", role: str, name: str) -> Chosen:
-    if role == "reader" and name.lower() == "none":
+    if role not in ESSENTIAL and name.lower() == "none":
         return ABSENT
     try:
         if role != "chat":
@@ -60,30 +66,66 @@ def _named(shelf: "Shelf", role: str, name: str) -> Chosen:
     return chosen
 
 
-def _default(shelf: "Shelf", role: str, earlier: list[str]) -> Chosen:
-    """`earlier` holds what this installation, and then this cache, chose before."""
-    if role == "chat":
-        return _first_that_passes(shelf, [*earlier, *catalogue.chat_models(*catalogue.this_machine())])
-    name = next(filter(None, earlier), catalogue.ENCODERS[role])
+def _default_encoder(shelf: "Shelf", role: str, earlier: Chosen | None) -> Chosen:
+    """The catalogue's. While that cannot be had, one that is at hand stands in, and every start tries again."""
+    name = catalogue.ENCODERS[role]
+    latest = read_choice(shelf.folder)  # of any data folder on this cache
     try:
-        return shelf.encoder(role, name)
+        chosen = shelf.encoder(role, name)
     except Unsuitable as reason:
-        if role != "reader":
-            raise SetupError(f"{name} cannot be used, because {reason}: set {SETTINGS[role]} to another.") from None
-        print(f"Going without the reader {name}, because {reason}.", flush=True)
-        return ABSENT
+        problem = SetupError(f"{name} cannot be used, because {reason}: set {SETTINGS[role]} to another.")
+        cause = str(reason)
+    except SetupError as error:
+        problem, cause = error, error.cause
+    else:
+        write_choice(shelf.folder, latest | {role: chosen})
+        return chosen
+    for stand_in in (earlier, latest.get(role)):
+        if stand_in and stand_in.name and shelf.holds(role, stand_in.name):
+            print(f"Keeping the {role} {stand_in.name} for now, and not {name}, because {cause}.", flush=True)
+            return replace(stand_in, asked="")
+    if role in ESSENTIAL:
+        raise problem
+    print(f"Going without {name} for now, because {cause}.", flush=True)
+    return ABSENT
 
 
-def _first_that_passes(shelf: "Shelf", names: list[str]) -> Chosen:
-    for name in dict.fromkeys(names):
+def _default_chat_model(shelf: "Shelf", earlier: Chosen | None) -> Chosen:
+    """The first that can be had and passes its self-check. Without the hub, only those in the cache are tried."""
+    problem = SetupError(
+        "No built-in chat model could be used: set COMPANION_MODEL to another model or a folder, "
+        "or COMPANION_MODEL_URL to a model server."
+    )
+    for name in _candidates(earlier):
+        if isinstance(problem, HubUnreachable) and not shelf.holds("chat", name):
+            continue
         try:
             chosen, fault = shelf.chat(name)
         except Unsuitable as reason:
             fault = str(reason)
+        except HubUnreachable as error:
+            problem, fault = error, error.cause
+        except DiskFull as error:
+            problem, fault = error, error.cause
+            shelf.discard_download(name)  # to make room for a smaller one
         if not fault:
             return chosen
         print(f"Passing over {name}, because {fault}.", flush=True)
-    raise SetupError(
-        "No built-in chat model could be used: set COMPANION_MODEL to another model or a folder, "
-        "or COMPANION_MODEL_URL to a model server."
-    )
+    raise problem
+
+
+def _candidates(earlier: Chosen | None) -> Iterator[str]:
+    """The installation's own model, if the cache has lost it, and then the catalogue's that suit this machine."""
+    own = earlier.name if earlier and not earlier.asked else ""
+    if own:
+        yield own
+    machine = catalogue.this_machine()
+    for entry in catalogue.CHAT_MODELS:
+        obstacle = machine.obstacle(entry)
+        is_last = entry == catalogue.CHAT_MODELS[-1]  # which is worth a try on any machine
+        if obstacle and not is_last:
+            print(f"Passing over {entry.name}, because {obstacle}.", flush=True)
+        elif entry.name != own:
+            if entry.caution:
+                print(f"Trying {entry.name}. {entry.caution}", flush=True)
+            yield entry.name

@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 from inference.errors import Unsuitable
-from inference.hub import Hub, require_space
+from inference.hub import Hub, bytes_fetched, require_space
+from inference.progress import begin, size_in_words
 from inference.weights import read_json
 
+CONVERSION_SHARE = 0.7  # the disk that converting takes at its peak, as a share of the download beside it
 GRAPH = "openvino_model.xml"
 DESCRIPTIONS = (
     "config.json",
@@ -31,14 +33,21 @@ def fetch(repo: str, folder: Path, *, chat: bool) -> None:
     if not weights:
         raise Unsuitable("it has no weights in safetensors form")
     for file in files:
-        if file.path in DESCRIPTIONS:
-            hub.download(repo, file, folder)
+        if file.path == "config.json":
+            hub.download(repo, [file], folder)
     config = read_json(folder / "config.json")
     if converting:  # before gigabytes are fetched
         from inference.prepare.quantise import require_supported
 
         require_supported(config)
-    size = sum(file.size for file in weights)
-    require_space(folder, int(size * (1.7 if converting else 1)) - sum(p.stat().st_size for p in folder.iterdir()))
-    for file in weights:
-        hub.download(repo, file, folder)
+    wanted = [file for file in files if file.path in DESCRIPTIONS] + weights
+    size = sum(file.size for file in wanted)
+    remaining = size - bytes_fetched(wanted, folder)
+    disk = remaining + int(size * CONVERSION_SHARE) if converting else remaining
+    require_space(folder, disk)
+    if remaining:
+        sentence = f"Downloading {repo}: {size_in_words(remaining)}, only needed once."
+        if converting:
+            sentence += f" It takes {size_in_words(disk)} of disk until it is converted."
+        begin("download", sentence)
+        hub.download(repo, wanted, folder)

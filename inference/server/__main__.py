@@ -21,9 +21,13 @@ def serve(url: str, cache: Path, home: Path, chat: bool) -> None:
     server = Server(url, key)
     engine = Engine(choice["chat"].path(cache)) if chat else None
     try:
-        from inference.server.service import Service  # slow to import, so the engine is started first
+        # These are slow to import, so the engine is started first.
+        from inference.server.changing import ModelChanger
+        from inference.server.service import Service
 
-        server.routes = Service(choice, cache, engine).routes()
+        service = Service(choice, cache, engine)
+        changer = ModelChanger(cache, home, choice["chat"] if chat else None, service.use_chat_model)
+        server.routes = service.routes() | changer.routes()
         server.serve_forever()
     finally:
         server.server_close()

@@ -22,6 +22,7 @@ LOADING = "The chat model is loading."
 CRASHED = "The chat model stopped, perhaps for lack of memory, and is starting again. Try again in a moment."
 LOADING_SECONDS = 300.0
 LOOK_SECONDS = 0.2
+STRAGGLER_SECONDS = 5.0  # for a request that was given this engine, and is still building its prompt
 MOST_OPEN = 256
 log = logging.getLogger("inference")
 
@@ -41,7 +42,7 @@ class Engine:
 
     def generate(self, order: Order, check_caller: Callable[[], None]) -> Generator[Progress, None, None]:
         """Yield progress up to the one that has an end. Closing the generator withdraws the order."""
-        self._await_loading(check_caller)
+        self.await_loading(check_caller)
         number, inbox = next(self._numbers), queue.SimpleQueue[Progress]()
         if len(self._open) >= MOST_OPEN:
             raise Rejected("The chat model has too many people waiting. Try again in a moment.", 503)
@@ -68,7 +69,15 @@ class Engine:
             self.process.kill()
         self.process.wait()
 
-    def _await_loading(self, check_caller: Callable[[], None]) -> None:
+    def close_when_idle(self) -> None:
+        """For an engine that has been replaced: the replies that it has begun are finished first."""
+        time.sleep(STRAGGLER_SECONDS)
+        while self._open:
+            time.sleep(LOOK_SECONDS)
+        self.close()
+
+    def await_loading(self, check_caller: Callable[[], None]) -> None:
+        """Raises Rejected if the model does not load."""
         deadline = time.monotonic() + LOADING_SECONDS
         while trouble := self.trouble:
             if self._broken or time.monotonic() > deadline:

@@ -1,7 +1,7 @@
 """The model server's routes."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
@@ -34,11 +34,21 @@ class Service:
             "GET /health": self._health,
             "GET /status": self._status,
             "GET /v1/models": self._models,
-            "POST /v1/chat/completions": self._completions.answer if self._completions else _no_chat,
+            "POST /v1/chat/completions": self._complete,
             "POST /v1/embeddings": self._embed,
             "POST /v1/rerank": self._rerank,
             "POST /v1/read": self._read,
         }
+
+    def use_chat_model(self, name: str, engine: Engine) -> Engine | None:
+        """Send every later request to this engine. Returns the one that it replaces."""
+        completions = Completions(name, engine, self._turns)
+        replaced = self._engine
+        self._names["chat"], self._engine, self._completions = name, engine, completions
+        return replaced
+
+    def _complete(self, call: Call) -> dict[str, Any] | Generator[dict[str, Any], None, None]:
+        return self._completions.answer(call) if self._completions else _no_chat(call)
 
     def _health(self, call: Call) -> dict[str, Any]:
         if self._engine and (trouble := self._engine.trouble):

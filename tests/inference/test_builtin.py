@@ -9,7 +9,6 @@ from companion.local.config import load_config
 from inference.chat import ChatMessage, ChatRequest, Finished
 from inference.choice import read_choice
 from inference.errors import ModelError
-from inference.prepare.catalogue import chat_models
 from inference.prepare.self_check import judge
 from tests.servers import ROOT
 
@@ -69,11 +68,6 @@ def test_the_encoders_agree_on_what_answers_a_question(builtin_server):
 def test_importing_the_engine_loads_no_telemetry():
     code = "import sys, inference.server.runtime as r; r.genai(); print([n for n, m in sys.modules.items() if m and 'telemetry' in n])"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"
-
-
-def test_the_catalogue_fits_the_machine_and_ends_with_the_fallback():
-    small, large = chat_models(4, 2), chat_models(32, 16)
-    assert set(small) < set(large) and small[-1] == large[-1] == "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 @pytest.mark.parametrize(

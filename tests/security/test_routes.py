@@ -48,7 +48,7 @@ ACCESS = [
     ),
     (
         ADMINS,
-        "manage/people manage/settings manage/models manage/usage manage/backups manage/open-sign-up manage/invitations/#/withdraw",
+        "manage/people manage/settings manage/models manage/models/built-in manage/usage manage/backups manage/open-sign-up manage/invitations/#/withdraw",
     ),
     (
         ADMINS,
