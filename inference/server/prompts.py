@@ -16,6 +16,7 @@ from inference.weights import read_json
 
 CONTEXT_TOKENS = 4096  # on a processor, reading a longer prompt takes longer than anyone waits
 _TRAINING_TAG = re.compile(r"[ \t]*\{%-? *(?:end)?generation *-?%\}\n?")  # plain Jinja rejects it
+_SLOT = re.compile(r"\0(\d+)\0")  # stands for the text of the message with this number
 
 
 class Prompts:
@@ -36,7 +37,8 @@ class Prompts:
         self.end_tokens = sorted({end for end in ends if end is not None})
         added = self._tokenizer.get_added_tokens_decoder().values()
         controls = [token.content for token in added if token.special or token.content.startswith("<")]
-        self._control = re.compile(f"(?={'|'.join(map(re.escape, controls)) or '(?!)'})(.)", re.DOTALL)
+        any_control = "|".join(map(re.escape, controls)) or "(?!)"
+        self._inside_control = re.compile(f"(?<=(?={any_control}).)", re.DOTALL)  # after its first character
         separate = folder / "chat_template.jinja"
         template = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
         if not isinstance(template, str):
@@ -52,22 +54,48 @@ class Prompts:
 
     def encode(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
         """Raises TemplateError if the model's template refuses the messages."""
-        # A space inside a control token leaves it readable, but only text: no document can end a turn or open one.
-        plain = [{"role": one["role"], "content": self._control.sub(r"\1 ", one["content"])} for one in messages]
-        text = self._template.render(
-            messages=plain,
+        pieces = [""]
+        for index, part in enumerate(_SLOT.split(self._frame(messages))):
+            if index % 2 == 0:
+                pieces[-1] += part
+                continue
+            # Cut in two, a control token is spelt out as text: no document can end a turn or open one.
+            first, *rest = self._inside_control.split(messages[int(part)]["content"].strip())
+            pieces[-1] += first
+            pieces += rest
+        return [token for piece in pieces for token in self._tokenizer.encode(piece, add_special_tokens=False).ids]
+
+    def decoder(self) -> Callable[[int], str]:
+        """Gives each token's text, holding back the first bytes of an unfinished character."""
+        stream = DecodeStream(skip_special_tokens=True)
+        return lambda token: stream.step(self._tokenizer, token) or ""
+
+    def _frame(self, messages: Sequence[Mapping[str, str]]) -> str:
+        """The prompt, with a slot for each text. A template must not see texts: SmolLM3's obeys "/think" in them."""
+        slotted = [_slotted(number, message) for number, message in enumerate(messages)]
+        frame = self._render(slotted)
+        dropped = [message for message in slotted if message["content"].strip() not in frame]
+        for message in dropped:  # such as a system message that is not the first
+            message["role"] = "user"
+        return self._render(slotted) if dropped else frame
+
+    def _render(self, messages: Sequence[Mapping[str, str]]) -> str:
+        return self._template.render(
+            messages=messages,
             add_generation_prompt=True,
             enable_thinking=False,
             raise_exception=_refuse,
             strftime_now=datetime.now().strftime,
             **self._named,
         )
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def decoder(self) -> Callable[[int], str]:
-        """Gives each token's text, holding back the first bytes of an unfinished character."""
-        stream = DecodeStream(skip_special_tokens=True)
-        return lambda token: stream.step(self._tokenizer, token) or ""
+
+def _slotted(number: int, message: Mapping[str, str]) -> dict[str, str]:
+    """The white space around the text stays outside the slot, for the template to trim."""
+    content = message["content"]
+    if text := content.strip():
+        content = content.replace(text, f"\0{number}\0", 1)
+    return {"role": message["role"], "content": content}
 
 
 def _refuse(reason: str) -> NoReturn:
