@@ -26,6 +26,19 @@ def test_several_people_are_answered_at_once(builtin_server):
 
 
 @pytest.mark.real_models
+def test_the_reading_speed_is_known_from_the_start_and_reaches_the_client(builtin_server):
+    assert builtin_server.status().ready  # which also refreshes what the client remembers
+    assert builtin_server.chat().reading_speed == pytest.approx(builtin_server.call("/status")["reading_speed"])
+    assert builtin_server.chat().reading_speed > 0
+
+
+@pytest.mark.real_models
+def test_sampling_gives_another_reply_each_time(builtin_server):
+    replies = {builtin_server.chat().complete(request("Make up a story.", temperature=1.0)) for _ in range(3)}
+    assert len(replies) > 1
+
+
+@pytest.mark.real_models
 def test_a_schema_is_obeyed_and_a_bad_one_harms_no_later_request(builtin_server):
     with pytest.raises(ModelError, match="schema"):
         builtin_server.chat().complete(request("Hi", schema={"type": "nonsense"}))
