@@ -16,6 +16,7 @@ companion eval FILE     Measure answers on your own questions.
 companion ledger verify Check every hash chain.
 companion backup FILE   Save everything to one file; `restore FILE` and `push URL` bring it elsewhere.
 companion doctor        Say what is wrong, and how to fix it.
+companion train NAME    Train a classifier on its corpus, and score it (for developers).
 companion serve ROLE    Run a single process, under a supervisor of your own.
 companion help          List the remaining commands, Django's included.
 
@@ -55,6 +56,10 @@ def _dispatch(words: list[str]) -> None:
 
             interrupt_on_stop_signals()
             serve(words[1:] if words[0] == "serve" else ["--help"])
+        case ["train", *_]:
+            from companion.training import train
+
+            train(words[1:])
         case _:
             from companion.launch.commands import manage
 

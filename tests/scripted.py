@@ -133,4 +133,4 @@ def reader():
 
 
 def no_embedder():
-    raise ModelError("Shared words say nothing of meaning, so these tests judge care by its rules alone.")
+    raise ModelError("Shared words say nothing of meaning, so these tests judge care by spelling alone.")

@@ -1,1 +1,1 @@
-"""What code, and never a model, decides about a person's safety and about being honest with them. See docs/care.md."""
+"""A person's safety, and being honest with them, whichever chat model answers. See docs/care.md."""

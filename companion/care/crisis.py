@@ -1,67 +1,44 @@
 """Decides whether a message needs a referral, and words it."""
 
 import logging
-from typing import Literal
+from collections.abc import Sequence
 
+from django.conf import settings
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from common.database import release_connection
 from companion.accounts.models import SiteSettings
-from companion.care import meaning, words
+from companion.care.concern import Concern, classifier, judge, judge_by_spelling
+from inference.encoders import Vectors
 from inference.errors import ModelError
-from search.language import ENGLISH, language_of
-from search.sentences import sentences
 
 logger = logging.getLogger(__name__)
-
-Concern = Literal["none", "possible", "clear"]
-
-POSSIBLE, CLEAR = -0.05, 0.6
-MOST_SIGNS = 3
-DARK, PER_SIGN = 0.17, 0.25  # what the words add to the meaning's score
-SIGNS_ALONE = 3  # enough while the embedder is down
-MOST_SENTENCES = 6
 
 
 def concern_in(text: str) -> Concern:
     """Where it is clear, code writes the whole reply. Where it is possible, a referral follows the model's."""
-    if words.says_it_plainly(text):
-        return "clear"
-    spoken = words.without_figures_of_speech(text if len(text) < 3000 else f"{text[:1500]} {text[-1500:]}")
-    if not words.is_worth_weighing(spoken) or language_of(spoken) != ENGLISH:
-        return "none"
-    signs = words.signs_in(spoken)
     release_connection()
     try:
-        risk = meaning.risk(_passages(spoken.replace("…", "")))
+        return judge([text], _scores_by_meaning)[0]
     except ModelError as error:
-        logger.warning("Care is judged by words alone: %s", error)
-        return "possible" if signs >= SIGNS_ALONE else "none"
-    if signs and risk > CLEAR:
-        return "clear"
-    if not words.is_academic(spoken):  # a tragedy or a poison is full of signs
-        risk += PER_SIGN * min(signs, MOST_SIGNS) + DARK * words.is_dark(spoken)
-    return "possible" if risk > POSSIBLE else "none"
-
-
-def _passages(text: str) -> list[str]:
-    """The whole, and its darker sentences apart: one about homework would drown the next."""
-    dark = [one for start, end in sentences(text) if words.is_dark(one := text[start:end]) and len(one.split()) > 4]
-    return list(dict.fromkeys([text[:400], *sorted(dark, key=words.signs_in)[-MOST_SENTENCES:]]))
+        logger.warning("Care is judged by spelling alone: %s", error)
+        return judge_by_spelling(text)
 
 
 def is_of_concern(text: str) -> bool:
     return concern_in(text) != "none"
 
 
+def _scores_by_meaning(passages: Sequence[str]) -> Vectors:
+    """It uses the built-in embedder and never the chat model, so no text leaves the machine."""
+    embedder = import_string(settings.JUDGING_EMBEDDER)()
+    return classifier.scores_by_meaning(passages, embedder, cache=settings.CONFIG.state)
+
+
 def referral(text: str, *, again: bool) -> str:
-    """`again` is for a conversation that has had one already."""
-    if words.is_about_another(text):
-        opening = _(
-            "That is frightening to carry, and you are right to take it seriously. If you can, stay with them, ask them plainly how they are, and bring in someone who can be there too. You don’t have to handle this alone: a crisis line will also advise you."
-        )
-        closing = _("If they are in danger right now, call your emergency number. How are you holding up?")
-    elif again:
+    """The whole reply to a clear crisis, which is always the writer's own. `again` is for a conversation's second."""
+    if again:
         opening = _(
             "Thank you for telling me more. It sounds so heavy, and you deserve a real person beside you in this."
         )

@@ -5,13 +5,13 @@ class ChatConfig(AppConfig):
     name = "companion.chat"
 
     def ready(self) -> None:
+        from companion.care.concern import is_plain_from_spelling
         from companion.care.crisis import is_of_concern
-        from companion.care.words import says_it_plainly
         from companion.chat import erasing
         from memory.cutting import on_find_messages
         from memory.forget import on_erase_words
         from memory.vetoes import never_keep
 
-        never_keep(says_it_plainly, is_of_concern)
+        never_keep(is_plain_from_spelling, is_of_concern)
         on_erase_words(erasing.erase_words)
         on_find_messages(erasing.unrecorded_messages)

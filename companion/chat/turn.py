@@ -99,8 +99,6 @@ class Turn:
         if self.concern == "clear":
             referral = crisis.referral(self.text, again=conversation.replies.filter(referred=True).exists())
             return self.say("care", Outcome(referral, referred=True))
-        if words := honesty.set_reply(self.text):
-            return self.say("honesty", Outcome(words))
         said, persona_id = self.question.said(), conversation.persona_id
         if obeyed := obey(self.user, conversation.pk, said, temporary=conversation.temporary, persona_id=persona_id):
             return self.say("order", Outcome(obeyed.reply, memories=obeyed.memories))

@@ -2,6 +2,6 @@
 
 from text.classifier.classifier import Classifier
 from text.classifier.corpus import Corpus, Example, read_corpus
-from text.classifier.report import confusion_table
+from text.classifier.report import Judge, Scorer, confusion_table, held_out_report
 
-__all__ = ["Classifier", "Corpus", "Example", "confusion_table", "read_corpus"]
+__all__ = ["Classifier", "Corpus", "Example", "Judge", "Scorer", "confusion_table", "held_out_report", "read_corpus"]

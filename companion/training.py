@@ -1,0 +1,35 @@
+"""`companion train NAME`: trains a classifier on its corpus, and scores it on the examples that were held out."""
+
+import argparse
+from importlib import import_module
+
+from companion.local.config import load_config
+from companion.local.errors import SetupError
+from inference import errors
+from inference.encoders import Embedder
+from inference.prepare.default_embedder import DefaultEmbedder
+from text.classifier import Classifier, Judge, held_out_report
+
+# Each module has a `classifier`. It may have a `judge` too, if a verdict is more than the likeliest label.
+CLASSIFIERS = {
+    "care": "companion.care.concern",
+}
+
+
+def train(words: list[str]) -> None:
+    parser = argparse.ArgumentParser("companion train", description="Train a classifier, and score it.")
+    parser.add_argument("name", choices=CLASSIFIERS)
+    parser.add_argument("--mistakes", action="store_true", help="list the held-out examples that were misjudged")
+    options = parser.parse_args(words)
+
+    module = import_module(CLASSIFIERS[options.name])
+    classifier: Classifier = module.classifier
+    judge: Judge | None = getattr(module, "judge", None)
+    try:
+        classifier.corpus()  # a faulty corpus is named before any download
+        embedder: Embedder = DefaultEmbedder(load_config().cache)
+        classifier.train(embedder)
+    except (ValueError, errors.SetupError, errors.Unsuitable) as error:
+        raise SetupError(f"The {options.name} classifier was not trained: {error}") from error
+    print(f"Wrote {classifier.weights_file}.\n")
+    print(held_out_report(classifier, embedder, judge, with_mistakes=options.mistakes))
