@@ -39,3 +39,20 @@ class Reading:
 class Reader(Protocol):
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
         """The likeliest answer in each text. Raises ModelError."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Two probabilities. What they leave is the probability that the premise does not settle the matter."""
+
+    entailment: float
+    contradiction: float
+
+
+class Entailment(Protocol):
+    @property
+    def multilingual(self) -> bool:
+        """False if it reads English only. Raises ModelError if that cannot be learnt."""
+
+    def judge(self, pairs: Sequence[tuple[str, str]], *, background: bool = False) -> list[Judgement]:
+        """For each premise and claim, whether the claim follows from the premise. Raises ModelError."""

@@ -11,21 +11,22 @@ from inference.server.runtime import cpu_settings, ops, ov
 from inference.weights import Weights, read_json
 
 Head = Literal["mean", "first", "score", "span"]
-FAMILIES = ("bert", "roberta", "xlm-roberta")
+PREFIXES = ("bert.", "roberta.", "deberta.")
+SWAP_HEADS_AND_TOKENS = np.array([0, 2, 1, 3])
 
 
 class Bert:
     """Runs one batch at a time: the caller keeps threads apart."""
 
+    families: tuple[str, ...] = ("bert", "roberta", "xlm-roberta")
+
     def __init__(self, folder: Path, head: Head) -> None:
         self._config = config = read_json(folder / "config.json")
-        if config.get("model_type") not in FAMILIES or config.get("hidden_act") != "gelu":
+        if config.get("model_type") not in self.families or config.get("hidden_act") != "gelu":
             raise Unsuitable("it is not a BERT or RoBERTa model")
         self._weights = Weights(folder)
-        self._prefix = next(
-            (p for p in ("bert.", "roberta.") if f"{p}embeddings.LayerNorm.bias" in self._weights.stored), ""
-        )
-        self._first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self._prefix = next((p for p in PREFIXES if f"{p}embeddings.LayerNorm.bias" in self._weights.stored), "")
+        self._first_position = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0
         self.longest = config["max_position_embeddings"] - self._first_position
         self.width = config["hidden_size"]
         settings = cpu_settings() | {"CPU_RUNTIME_CACHE_CAPACITY": 400}  # each new length adds kernels to it
@@ -64,17 +65,18 @@ class Bert:
         return ov.Model([ops.squeeze(state, 1)], [vectors, mask])
 
     def _layer(self, asking: Any, state: Any, ignored: Any, name: str) -> Any:
+        query = self._by_head(asking, f"{name}.attention.self.query")
+        key = self._by_head(state, f"{name}.attention.self.key")
+        value = self._by_head(state, f"{name}.attention.self.value")
+        return self._after_attention(ops.scaled_dot_product_attention(query, key, value, ignored), asking, name)
+
+    def _by_head(self, source: Any, name: str) -> Any:
         heads = self._config["num_attention_heads"]
-        swap = np.array([0, 2, 1, 3])
+        shape = np.array([0, 0, heads, self.width // heads])
+        return ops.transpose(ops.reshape(self._dense(source, name), shape, True), SWAP_HEADS_AND_TOKENS)
 
-        def by_head(source: Any, part: str) -> Any:
-            projected = self._dense(source, f"{name}.attention.self.{part}")
-            return ops.transpose(ops.reshape(projected, np.array([0, 0, heads, self.width // heads]), True), swap)
-
-        attended = ops.scaled_dot_product_attention(
-            by_head(asking, "query"), by_head(state, "key"), by_head(state, "value"), ignored
-        )
-        attended = ops.reshape(ops.transpose(attended, swap), np.array([0, 0, self.width]), True)
+    def _after_attention(self, attended: Any, asking: Any, name: str) -> Any:
+        attended = ops.reshape(ops.transpose(attended, SWAP_HEADS_AND_TOKENS), np.array([0, 0, self.width]), True)
         state = self._dense(attended, f"{name}.attention.output.dense") + asking
         state = self._normalise(state, f"{name}.attention.output.LayerNorm")
         widened = ops.gelu(self._dense(state, f"{name}.intermediate.dense"), "ERF")

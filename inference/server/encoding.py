@@ -40,7 +40,7 @@ def batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 class _Encoder:
     def __init__(self, folder: Path, head: Head) -> None:
-        self._bert = Bert(folder, head)
+        self._bert = self._network(folder, head)
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception:  # the library raises nothing narrower
@@ -48,6 +48,9 @@ class _Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(self._bert.longest, LONGEST_TOKENS))
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
+
+    def _network(self, folder: Path, head: Head) -> Bert:
+        return Bert(folder, head)
 
     def _run(self, inputs: Sequence[Any], turn: Turn) -> Vectors:
         encoded = [self._tokenizer.encode(*(part[:LONGEST_CHARACTERS] for part in parts)) for parts in inputs]
