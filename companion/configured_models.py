@@ -6,7 +6,7 @@ from django.conf import settings
 
 from inference.builtin import BuiltinServer
 from inference.chat import ChatModel
-from inference.encoders import Embedder, Reader, Reranker
+from inference.encoders import Embedder, Entailment, Reader, Reranker
 from inference.openai import OpenAIChat
 
 
@@ -36,3 +36,8 @@ def reranker() -> Reranker:
 @cache
 def reader() -> Reader:
     return builtin_server().reader()
+
+
+@cache
+def entailment() -> Entailment:
+    return builtin_server().entailment()

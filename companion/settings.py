@@ -206,6 +206,7 @@ EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.cho
 MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
 JUDGING_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
 RERANKER = "companion.configured_models.reranker"
+ENTAILMENT = "companion.configured_models.entailment"
 READER = "companion.configured_models.reader"
 
 # The library

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from inference.chat import ChatModel, ChatRequest
-from inference.encoders import Embedder, Reader, Reading, Reranker, Vectors
+from inference.encoders import Embedder, Entailment, Judgement, Reader, Reading, Reranker, Vectors
 from inference.errors import ModelError
 from inference.listing import Change, ListedModel, Listing
 from inference.openai import OpenAIChat
@@ -47,6 +47,9 @@ class BuiltinServer:
 
     def reader(self) -> Reader:
         return _Reader(self)
+
+    def entailment(self) -> Entailment:
+        return _Entailment(self)
 
     def status(self) -> Status:
         try:
@@ -169,6 +172,22 @@ class _Reader:
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
         results = self._server.call("/v1/read", {"question": question, "documents": list(texts)})["results"]
         return [Reading(**result) for result in results]
+
+
+class _Entailment:
+    def __init__(self, server: BuiltinServer) -> None:
+        self._server = server
+
+    @property
+    def multilingual(self) -> bool:
+        return bool(self._server.describe().get("multilingual_entailment"))
+
+    def judge(self, pairs: Sequence[tuple[str, str]], *, background: bool = False) -> list[Judgement]:
+        if not pairs:
+            return []
+        premises, claims = zip(*pairs, strict=True)
+        answer = self._server.call("/v1/entail", {"premises": premises, "claims": claims, "background": background})
+        return [Judgement(**result) for result in answer["results"]]
 
 
 def _listing(answer: dict[str, Any]) -> Listing:

@@ -1,9 +1,9 @@
-"""The embedder, reranker and reader in use."""
+"""The embedder, reranker, reader and entailment model in use."""
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from inference.encoders import Embedder, Reader, Reranker
+from inference.encoders import Embedder, Entailment, Reader, Reranker
 
 
 def embedder() -> Embedder:
@@ -16,3 +16,7 @@ def reranker() -> Reranker:
 
 def reader() -> Reader:
     return import_string(settings.READER)()
+
+
+def entailment() -> Entailment:
+    return import_string(settings.ENTAILMENT)()

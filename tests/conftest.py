@@ -44,6 +44,11 @@ def reranker():
 
 
 @pytest.fixture
+def entailment():
+    return scripted.entailment()
+
+
+@pytest.fixture
 def owner(django_user_model):
     return django_user_model.objects.create_user("owner", password=PASSWORD)
 

@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from inference.chat import Finished, Text, ToolCall
-from inference.encoders import Reading
+from inference.encoders import Judgement, Reading
 from inference.errors import ModelError
 
 STOP_WORDS = set("a an and are do does for how i in is it my of on the to was what when where which who".split())
@@ -107,6 +107,32 @@ class ScriptedReader:
         return next(found, Reading(0, 0, -25))
 
 
+class ScriptedEntailment:
+    """A premise entails a claim if it holds four fifths of its words.
+
+    It contradicts one that holds a word of `opposites` where the premise holds the other. Set `error` to play an absent model.
+    """
+
+    def __init__(self):
+        self.multilingual = True
+        self.opposites = [("raises", "lowers")]
+        self.error = None
+        self.seen = []
+
+    def judge(self, pairs, *, background=False):
+        if self.error:
+            raise self.error
+        self.seen += pairs
+        return [self._judge(set(words(premise)), set(words(claim))) for premise, claim in pairs]
+
+    def _judge(self, held, claimed):
+        for pair in self.opposites:
+            both = set(words(" ".join(pair)))
+            if both & (claimed - held) and both & (held - claimed):
+                return Judgement(0, 1)
+        return Judgement(1, 0) if len(claimed & held) >= 0.8 * len(claimed) else Judgement(0, 0.1)
+
+
 current = {}
 
 
@@ -114,6 +140,7 @@ def reset():
     current.update(
         chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker(), reader=ScriptedReader()
     )
+    current["entailment"] = ScriptedEntailment()
 
 
 def chat_model():
@@ -126,6 +153,10 @@ def embedder():
 
 def reranker():
     return current["reranker"]
+
+
+def entailment():
+    return current["entailment"]
 
 
 def reader():

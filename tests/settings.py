@@ -18,6 +18,7 @@ CELERY_BROKER_URL = "memory://"  # the work_off fixture plays the workers
 
 CHAT_MODEL = DISTILLING_MODEL = "tests.scripted.chat_model"
 EMBEDDER = "tests.scripted.embedder"
+ENTAILMENT = "tests.scripted.entailment"
 JUDGING_EMBEDDER = "tests.scripted.no_embedder"
 READER = "tests.scripted.reader"
 RERANKER = "tests.scripted.reranker"

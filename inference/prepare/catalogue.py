@@ -10,6 +10,7 @@ ENCODERS = {
     "embedder": "ibm-granite/granite-embedding-107m-multilingual",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "reader": "deepset/tinyroberta-squad2",
+    "entailment": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
 
 

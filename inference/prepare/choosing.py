@@ -19,6 +19,7 @@ SETTINGS = {
     "embedder": "COMPANION_EMBEDDER",
     "reranker": "COMPANION_RERANKER",
     "reader": "COMPANION_READER",
+    "entailment": "COMPANION_ENTAILMENT",
     "chat": "COMPANION_MODEL",
 }
 ESSENTIAL = ("embedder", "reranker", "chat")  # the product runs without any other role

@@ -56,11 +56,14 @@ def check_chat(name: str, folder: Path) -> str:
 def check_encoder(role: str, name: str, folder: Path) -> None:
     """Raises Unsuitable."""
     from inference.server.encoding import TextEmbedder, TextReranker
+    from inference.server.entailment import TextEntailment
     from inference.server.reading import TextReader
 
     if role == "embedder":
         TextEmbedder(name, folder).embed(["A text."], "passage")
     elif role == "reranker":
         TextReranker(folder).score("A question?", ["A text."])
+    elif role == "entailment":
+        TextEntailment(folder).judge([("A text.", "A claim.")])
     else:
         TextReader(folder).read("A question?", ["A text."])

@@ -79,7 +79,9 @@ class Deberta(Bert):
         vectors = self._weights.floats(f"{name}.rel_embeddings.weight")
         spread = np.sqrt(vectors.var(axis=1, keepdims=True) + self._config["layer_norm_eps"])
         standard = (vectors - vectors.mean(axis=1, keepdims=True)) / spread
-        return standard * self._weights.floats(f"{name}.LayerNorm.weight") + self._weights.floats(f"{name}.LayerNorm.bias")
+        return standard * self._weights.floats(f"{name}.LayerNorm.weight") + self._weights.floats(
+            f"{name}.LayerNorm.bias"
+        )
 
     def _dense(self, source: Any, name: str) -> Any:
         """Weights are held in 8 bits, with a scale for each row: a quarter of the memory, on any processor."""

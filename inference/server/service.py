@@ -12,6 +12,7 @@ from inference.choice import Chosen
 from inference.server.completions import Completions
 from inference.server.encoding import TextEmbedder, TextReranker, Turn
 from inference.server.engine import Engine
+from inference.server.entailment import TextEntailment, is_multilingual
 from inference.server.reading import TextReader
 from inference.server.turns import Turns
 from inference.server.web import Call, Rejected, Route, clean
@@ -26,6 +27,8 @@ class Service:
         self._embedder = TextEmbedder(self._names["embedder"], choice["embedder"].path(cache))
         self._reranker = TextReranker(choice["reranker"].path(cache))
         self._reader_folder = choice["reader"].path(cache) if self._names.get("reader") else None
+        self._entailment_folder = choice["entailment"].path(cache) if self._names.get("entailment") else None
+        self._entails_any_language = self._entailment_folder is not None and is_multilingual(self._entailment_folder)
         self._engine = engine
         self._completions = engine and Completions(self._names["chat"], engine, self._turns)
 
@@ -38,6 +41,7 @@ class Service:
             "POST /v1/embeddings": self._embed,
             "POST /v1/rerank": self._rerank,
             "POST /v1/read": self._read,
+            "POST /v1/entail": self._entail,
         }
 
     def use_chat_model(self, name: str, engine: Engine) -> Engine | None:
@@ -66,6 +70,7 @@ class Service:
             "embedder": self._names["embedder"],
             "dimensions": self._embedder.dimensions,
             "reranker": self._names["reranker"],
+            "multilingual_entailment": self._entails_any_language,
         }
 
     def _models(self, call: Call) -> dict[str, Any]:
@@ -104,6 +109,23 @@ class Service:
         if not self._reader_folder:
             raise Rejected("This installation has no reader.", 404)
         return TextReader(self._reader_folder)
+
+    def _entail(self, call: Call) -> dict[str, Any]:
+        premises, claims = _texts(call.field("premises", list)), _texts(call.field("claims", list))
+        if len(premises) != len(claims):
+            raise Rejected("A request must hold as many claims as premises.")
+        with self._taking_turns(call) as turn:
+            with turn():
+                model = self._entailment
+            judgements = model.judge(list(zip(premises, claims, strict=True)), turn)
+        return {"results": [asdict(judgement) for judgement in judgements]}
+
+    @cached_property
+    def _entailment(self) -> TextEntailment:
+        """Loaded at the first check, since it is large."""
+        if not self._entailment_folder:
+            raise Rejected("This installation has no entailment model.", 404)
+        return TextEntailment(self._entailment_folder)
 
     @contextmanager
     def _taking_turns(self, call: Call) -> Iterator[Turn]:
