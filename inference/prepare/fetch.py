@@ -15,6 +15,7 @@ DESCRIPTIONS = (
     "generation_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
+    "sentencepiece.bpe.model",
     "chat_template.jinja",
     "config_sentence_transformers.json",
     "1_Pooling/config.json",

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from inference.encoders import Vectors
-from inference.errors import Unsuitable
 from inference.server.bert import Bert, Head
+from inference.server.tokenizing import load_tokenizer
 from inference.weights import read_json
 
 BATCH_TOKENS = 512  # larger batches are no faster, and keep a person waiting longer
@@ -41,13 +40,7 @@ def batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 class _Encoder:
     def __init__(self, folder: Path, head: Head) -> None:
         self._bert = self._network(folder, head)
-        try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception:  # the library raises nothing narrower
-            raise Unsuitable("its tokenizer.json is missing or damaged") from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(min(self._bert.longest, LONGEST_TOKENS))
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
+        self._tokenizer = load_tokenizer(folder, min(self._bert.longest, LONGEST_TOKENS))
 
     def _network(self, folder: Path, head: Head) -> Bert:
         return Bert(folder, head)
@@ -55,11 +48,12 @@ class _Encoder:
     def _run(self, inputs: Sequence[Any], turn: Turn) -> Vectors:
         encoded = [self._tokenizer.encode(*(part[:LONGEST_CHARACTERS] for part in parts)) for parts in inputs]
         rows: list[Any] = [None] * len(encoded)
-        for batch in batches([len(one) for one in encoded]):
-            tokens, segments, mask = np.zeros((3, len(batch), len(encoded[batch[0]])), np.int64)
+        lengths = [len(one.ids) for one in encoded]
+        for batch in batches(lengths):
+            tokens, segments, mask = np.zeros((3, len(batch), lengths[batch[0]]), np.int64)
             for row, position in enumerate(batch):
-                one = encoded[position]
-                tokens[row, : len(one)], segments[row, : len(one)], mask[row, : len(one)] = one.ids, one.type_ids, 1
+                one, length = encoded[position], lengths[position]
+                tokens[row, :length], segments[row, :length], mask[row, :length] = one.ids, one.type_ids, 1
             with turn():
                 results = self._bert.run(tokens, segments, mask.astype(np.float32))
             for position, result in zip(batch, results, strict=True):

@@ -7,15 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from inference.encoders import Reading
-from inference.server.encoding import LONGEST_CHARACTERS, Turn, _Encoder
+from inference.server.bert import Bert
+from inference.server.encoding import LONGEST_CHARACTERS, LONGEST_TOKENS, Turn
+from inference.server.tokenizing import json_tokenizer
 
 LONGEST_ANSWER_TOKENS = 40
 NO_ANSWER = Reading(0, 0, -100.0)
 
 
-class TextReader(_Encoder):
+class TextReader:
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder, "span")
+        self._bert = Bert(folder, "span")
+        self._tokenizer = json_tokenizer(folder, min(self._bert.longest, LONGEST_TOKENS))  # it tells where tokens stand
 
     def read(self, question: str, texts: Sequence[str], turn: Turn = nullcontext) -> list[Reading]:
         return [self._read(question, text, turn) for text in texts]
