@@ -10,6 +10,7 @@ from companion.conclusions.api import router as conclusions_router
 from companion.moving.api import router as imports_router
 from memory.api import router as memory_router
 from rag.api import router as library_router
+from rag.checking.api import router as checking_router
 
 api = NinjaAPI(
     title="Companion API",
@@ -20,4 +21,5 @@ api = NinjaAPI(
 )
 for router in (accounts_router, library_router, chat_router, memory_router, conclusions_router, imports_router):
     api.add_router("", router)
+api.add_router("", checking_router)
 explain_errors(api, lambda detail, status: {"detail": detail})

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("companion.personas.urls")),
     path("study/", include("companion.tutor.urls")),
     path("library/", include("rag.urls")),
+    path("check/", include("rag.checking.urls")),
     path("memories/", include("memory.urls")),
     path("", include("companion.moving.urls")),
     path("manage/backups", backups, name="backups"),

@@ -20,7 +20,7 @@ class TokenAuth(HttpBearer):
         found = find_token(token)
         if found is None:
             return None
-        writes = request.method not in ("GET", "HEAD") and not request.path.endswith("/search")
+        writes = request.method not in ("GET", "HEAD") and not request.path.endswith(("/search", "/verify"))
         require_reach(found, writes=writes, of_memories=request.path.startswith("/api/v1/memories"))
         request.user, request.token = found.user, found  # type: ignore[attr-defined]
         return found.user

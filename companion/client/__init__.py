@@ -29,6 +29,10 @@ class Companion:
     def search(self, query: str, *, collections: Sequence[int] | None = None, limit: int = 10) -> list[dict[str, Any]]:
         return self.call("POST", "/search", {"query": query, "collections": collections, "limit": limit})["results"]
 
+    def verify(self, text: str, *, collections: Sequence[int] | None = None) -> list[dict[str, Any]]:
+        """The text's sentences, each with its `verdict` and `citations`."""
+        return self.call("POST", "/verify", {"text": text, "collections": collections})["sentences"]
+
     def call(self, method: str, path: str, body: Any = None) -> Any:
         """Any route of the API. Raises CompanionError with the server's own sentence."""
         response = self._http.request(method, path, json=body)

@@ -22,6 +22,7 @@ from memory.ranking import rank
 from memory.reach import memories_of, required_tags
 from rag import retrieval
 from rag.access import Scope
+from rag.checking.api import VerifyOut, report
 
 T = TypeVar("T")
 server = MCPServer(
@@ -42,6 +43,16 @@ async def search_library(query: str, ctx: Context, limit: int = 5) -> list[dict[
         ]
 
     return await _as_caller(ctx, search, writes=False, of_memories=False)
+
+
+@server.tool()
+async def verify(text: str, ctx: Context) -> VerifyOut:
+    """Mark each sentence as supported, contradicted, unsupported or unchecked by the user's documents, with quotes."""
+
+    def check(token: ApiToken) -> VerifyOut:
+        return report(clean_text(text), Scope(token.user))
+
+    return await _as_caller(ctx, check, writes=False, of_memories=False)
 
 
 @server.tool()

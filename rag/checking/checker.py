@@ -32,10 +32,11 @@ class Check:
     verdict: Verdict
     excerpts: Sequence[Excerpt] = ()  # what supports or contradicts the sentence, best first
     nearest: Excerpt | None = None  # the source sentence closest in meaning, if any is close
+    problem: str = ""  # why it is unchecked, if a model was away
 
 
 class Checker:
-    """The list of excerpts may grow between calls."""
+    """The list of excerpts may change between calls."""
 
     def __init__(self, excerpts: Sequence[Excerpt], question: str = "", *, background: bool = False) -> None:
         self._excerpts = excerpts
@@ -48,7 +49,7 @@ class Checker:
             return self._check(plain(sentence), before[-LONGEST_CLAIM:])
         except ModelError as error:
             logger.warning("Leaving a sentence unchecked: %s", error)
-            return Check("unchecked")
+            return Check("unchecked", problem=str(error))
 
     @cached_property
     def _meanings(self) -> Meanings:

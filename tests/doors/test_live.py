@@ -73,6 +73,12 @@ def test_agents_share_one_memory_over_mcp(site, token):
         "agent": "planner"
     }
     assert not call(reader, "search_library", query="anything").is_error
+    checked = call(reader, "verify", text="Zebras knit. Do they?").structured_content["sentences"]
+    assert [(one["text"], one["verdict"]) for one in checked] == [
+        ("Zebras knit. ", "unsupported"),
+        ("Do they?", "unchecked"),
+    ]
+    assert "20,000 characters" in call(reader, "verify", text="a" * 20_001).content[0].text
     assert "read-only" in call(reader, "forget_memory", id=added["id"]).content[0].text
     assert not call(writer, "forget_memory", id=added["id"]).is_error
     assert httpx.post(f"{site.url}/mcp", trust_env=False).status_code == 401
