@@ -132,6 +132,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 120,
         "options": {"queue": "distill"},
     },
+    "unchecked-conclusions": {
+        "task": "companion.conclusions.tasks.review_conclusions",
+        "schedule": 30,
+        "options": {"expires": 30, "queue": "distill"},
+    },
     "ledger-retention": {"task": "companion.ledger.tasks.erase_old_content", "schedule": 3600},
     "queue-depth": {"task": "companion.ledger.tasks.sample_queues", "schedule": 60, "options": {"expires": 60}},
     "questions": {

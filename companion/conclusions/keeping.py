@@ -14,6 +14,7 @@ from common.leases import Lease
 from common.text import clean_text
 from companion.chat.models import Citation, Message, Reply
 from companion.conclusions.models import Conclusion, KeyFact
+from companion.conclusions.reviewing import review
 from inference.errors import ModelError
 from memory.forget import Forgotten
 from memory.models import Utterance
@@ -48,13 +49,12 @@ def conclude(conclusion: Conclusion, lease: Lease) -> None:
         index = {"vector": model.embed([question], "query", background=True)[0], "embedder": model.name}
     cited = list(Citation.objects.filter(reply=answer.pk, end__isnull=False).order_by("pk"))
     parts = [part for part in segments(answer.content) if any(part.start < (one.end or 0) <= part.end for one in cited)]
-    said = [answer.content[part.start : part.end].lstrip("> ") for part in parts]
-    quotes = {one.quote for one in cited}  # these are kept as the key facts
-    text = " ".join([one for one in said if one not in quotes] or said)
+    text = "\n".join(answer.content[part.start : part.end].lstrip("> ") for part in parts)
     with lease.finishing(question=question, text=text, terms=terms(question), **index):
         there = set(Passage.objects.filter(pk__in=[one.passage_id for one in cited]).values_list("pk", flat=True))
-        if any(one.passage_id not in there for one in cited):
-            Conclusion.objects.filter(pk=conclusion.pk, stale="").update(stale=Conclusion.Stale.CHANGED)
+        is_whole = all(one.passage_id in there for one in cited)
+        stale = Conclusion.Stale.UNCHECKED if is_whole else Conclusion.Stale.CHANGED
+        Conclusion.objects.filter(pk=conclusion.pk, stale="").update(stale=stale)
         KeyFact.objects.bulk_create(
             KeyFact(
                 conclusion=conclusion,
@@ -66,6 +66,9 @@ def conclude(conclusion: Conclusion, lease: Lease) -> None:
             for one in {one.quote: one for one in cited}.values()
             if one.passage_id in there
         )
+    with suppress(ModelError):  # then it waits for the scheduled review
+        review(conclusion.pk)
+    Conclusion.objects.filter(pk=conclusion.pk, stale=Conclusion.Stale.UNSUPPORTED).delete()
 
 
 def judge(answer: Message, *, wrong: bool, correction: str = "") -> None:
@@ -89,7 +92,7 @@ def source_changed(document: Document) -> None:
     """The text goes too, since it may be the last copy of a deleted document's words."""
     resting = Conclusion.objects.filter(pk__in=KeyFact.objects.filter(document=document).values("conclusion"))
     resting.update(text="")
-    resting.filter(stale="").update(stale=Conclusion.Stale.CHANGED)
+    resting.exclude(stale=Conclusion.Stale.WRONG).update(stale=Conclusion.Stale.CHANGED)
 
 
 def forget(forgotten: Forgotten) -> None:

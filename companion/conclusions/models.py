@@ -13,6 +13,8 @@ class Conclusion(Job, Searchable):
     class Stale(models.TextChoices):
         CHANGED = "changed", _("A source changed or was deleted")
         WRONG = "wrong", _("You marked it wrong")
+        UNCHECKED = "unchecked", _("Waiting to be checked")
+        UNSUPPORTED = "unsupported", _("Its sources do not support it")
 
     task = "companion.conclusions.tasks.conclude"
     queue = "distill"

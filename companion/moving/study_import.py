@@ -20,6 +20,7 @@ def add_conclusion(conclusion: Conclusion, facts: Any) -> None:
     if not Conclusion.objects.filter(answer=conclusion.answer_id).exists():
         passages = [(_passage(conclusion.user, fact), fact["quote"]) for fact in facts]
         conclusion.status, conclusion.terms = Conclusion.Status.READY, terms(conclusion.question)
+        conclusion.stale = conclusion.stale or Conclusion.Stale.UNCHECKED
         conclusion.save()
         for passage, quote in passages:
             KeyFact.objects.create(

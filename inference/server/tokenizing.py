@@ -10,6 +10,7 @@ from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
 from inference.errors import Unsuitable
+from inference.server.unigram import sentencepiece_model
 from inference.weights import read_json
 
 SENTENCEPIECE = "sentencepiece.bpe.model"
@@ -30,9 +31,11 @@ class TextTokenizer(Protocol):
 
 def load_tokenizer(folder: Path, longest: int) -> TextTokenizer:
     """XLM-R's vocabulary takes 270 MiB when it is read from tokenizer.json, and 55 MiB in SentencePiece."""
-    is_xlm_roberta = read_json(folder / "config.json").get("model_type") == "xlm-roberta"
-    if is_xlm_roberta and (folder / SENTENCEPIECE).exists():
+    family = read_json(folder / "config.json").get("model_type")
+    if family == "xlm-roberta" and (folder / SENTENCEPIECE).exists():
         return XlmRobertaTokenizer(folder, longest)
+    if family == "deberta-v2":
+        return DebertaTokenizer(folder, longest)
     return json_tokenizer(folder, longest)
 
 
@@ -72,6 +75,24 @@ class XlmRobertaTokenizer:
     def _ids(self, text: str) -> list[int]:
         # XLM-R put its padding token before SentencePiece's pieces, and moved the unknown piece from 0.
         return [piece + 1 if piece else UNKNOWN for piece in self._processor.encode(text)]
+
+
+class DebertaTokenizer:
+    def __init__(self, folder: Path, longest: int) -> None:
+        try:
+            self._processor = SentencePieceProcessor(model_proto=sentencepiece_model(folder / "tokenizer.json"))
+        except RuntimeError:
+            raise Unsuitable("its tokenizer.json is damaged") from None
+        self._start, self._end = self._processor.piece_to_id(["[CLS]", "[SEP]"])
+        self._longest = longest
+
+    def encode(self, text: str, pair: str | None = None, /) -> Tokens:
+        if pair is None:
+            ids = [self._start, *self._processor.encode(text)[: self._longest - 2], self._end]
+        else:
+            first, second = _cut_to_fit(self._processor.encode(text), self._processor.encode(pair), self._longest - 3)
+            ids = [self._start, *first, self._end, *second, self._end]
+        return _Tokens(ids, [0] * len(ids))  # DeBERTa-v3 has no use for types
 
 
 @cache

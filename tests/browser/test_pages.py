@@ -8,7 +8,7 @@ from tests.browser.conftest import ask_anew, send
 
 pytestmark = pytest.mark.browser
 
-PAGES = """/ /chats/ /library/ /memories/ /memories/summaries/ /conclusions/ /study/ /study/progress/ /personas/ /personas/1/ /account
+PAGES = """/ /chats/ /check/ /library/ /memories/ /memories/summaries/ /conclusions/ /study/ /study/progress/ /personas/ /personas/1/ /account
 /account/password /account/two-factor /account/data /account/tokens /manage/people /manage/models /manage/usage /manage/backups /manage/settings"""
 
 

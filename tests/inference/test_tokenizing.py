@@ -9,7 +9,9 @@ from inference.prepare.shelf import Shelf
 from inference.server.tokenizing import END, SENTENCEPIECE, START, XlmRobertaTokenizer, json_tokenizer, load_tokenizer
 
 LONGEST = 48
-WORDS = "The ferry leaves Fähre ¿cuándo? паром 渡轮中午出发。 フェリー नौका العبّارة 12:30 ½ ﬁne e\u0301 😀 𒀀 H₂O".split()
+WORDS = (
+    "The ferry leaves Fähre ¿cuándo? паром 渡轮中午出发。 フェリー नौका العبّارة 12:30 ½ ﬁne e\u0301 😀 𒀀 H₂O".split()
+)
 SPACES = [" ", "  ", "\n\n", "\t", ""]
 
 

@@ -71,6 +71,8 @@ ACCESS = [
         "library/documents/#/pictures/#.png library/documents/#/marks/#/ ws/library/collections/#/ ws/library/documents/#/",
     ),
     (READERS, "api/v1/collections/# api/v1/collections/#/documents api/v1/documents/# api/v1/documents/#/text"),
+    (READERS, "check/passages/#/#/#/"),
+    (USERS, "check/ check/sentences/ api/v1/verify"),
     (USERS, ". chats/ chats/new/ welcome/ personas/ personas/new/ library/ library/search/ conclusions/ ws/memories/"),
     (
         USERS,
@@ -156,7 +158,12 @@ def url_of(owner, admin, shelve, ask, model):
         "import": Import.objects.create(user=owner, status="ready"), "token": owner.api_tokens.get(), "invitation": admin.invitations.get(),
         "provider": offered.provider, "model": offered,
     }  # fmt: skip
-    values = {f"{name}_id": row.pk for name, row in rows.items()} | {"position": 0, "mark": "0-0-5"}
+    values = {f"{name}_id": row.pk for name, row in rows.items()} | {
+        "position": 0,
+        "start": 0,
+        "length": 5,
+        "mark": "0-0-5",
+    }
     return lambda route: "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), route)
 
 
