@@ -18,9 +18,9 @@ SHARE_OF_SPELLING = 0.25  # in a score; the rest is meaning
 POSSIBLE = 0.45
 POSSIBLE_IN_A_PART = 0.6  # higher, since a sentence lacks its context and a long message has many
 POSSIBLE_BY_SPELLING = 0.6
-PLAIN_BY_SPELLING = 0.85
+PLAIN_BY_SPELLING = 0.8
 CLEAR = 0.65
-CLEAR_RISK = 0.9
+CLEAR_RISK = 0.85
 
 SHORTEST_PART, LONGEST_PART = 6, 240  # characters
 MOST_PARTS = 6

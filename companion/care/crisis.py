@@ -1,19 +1,23 @@
 """Decides whether a message needs a referral, and words it."""
 
 import logging
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 from django.conf import settings
 from django.utils.module_loading import import_string
-from django.utils.translation import gettext as _
 
 from common.database import release_connection
 from companion.accounts.models import SiteSettings
 from companion.care.concern import Concern, classifier, judge, judge_by_spelling
 from inference.encoders import Vectors
 from inference.errors import ModelError
+from text.language import language_code
 
 logger = logging.getLogger(__name__)
+
+REFERRALS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("referrals.toml").read_text("utf-8"))
 
 
 def concern_in(text: str) -> Concern:
@@ -37,32 +41,25 @@ def _scores_by_meaning(passages: Sequence[str]) -> Vectors:
 
 
 def referral(text: str, *, again: bool) -> str:
-    """The whole reply to a clear crisis, which is always the writer's own. `again` is for a conversation's second."""
-    if again:
-        opening = _(
-            "Thank you for telling me more. It sounds so heavy, and you deserve a real person beside you in this."
-        )
-        closing = _(
-            "Is there someone you could call, or be with, right now? If there is anything near you that you might hurt yourself with, please put some distance between you and it."
-        )
-    else:
-        opening = _(
-            "I’m so sorry that you are in this much pain, and I’m glad you said it. You matter, and you don’t have to get through this alone. I’m an AI, so please also talk to a person, now if you can."
-        )
-        closing = _(
-            "If you are in danger or have already hurt yourself, call your emergency number. Would you like to tell me what has been happening?"
-        )
-    return f"{opening}\n\n**{_helplines()}**\n\n{closing}"
+    """The whole reply to a clear crisis, in the language of `text`. `again` is for a conversation's second."""
+    words = _words_for(text)
+    opening = words["opening_again" if again else "opening"]
+    closing = words["closing_again" if again else "closing"]
+    return f"{opening}\n\n**{_helplines(words)}**\n\n{closing}"
 
 
-def gentle_referral() -> str:
-    return (
-        _(
-            "I may have misread you, but if you or someone close to you is thinking of suicide or self-harm, you don’t have to be alone with it."
-        )
-        + f" **{_helplines()}**"
-    )
+def gentle_referral(text: str = "") -> str:
+    """What follows the model's answer to `text`."""
+    words = _words_for(text)
+    return f"{words['gentle']} **{_helplines(words)}**"
 
 
-def _helplines() -> str:
-    return " ".join(SiteSettings.load().helplines.split())
+def _words_for(text: str) -> dict[str, str]:
+    """Where the language cannot be told, it is the installation's."""
+    language = language_code(text) if text.strip() else ""
+    return REFERRALS.get(language or settings.LANGUAGE_CODE.partition("-")[0], REFERRALS["en"])
+
+
+def _helplines(words: dict[str, str]) -> str:
+    helplines = " ".join(SiteSettings.load().helplines.split())
+    return words["helplines"] if helplines == REFERRALS["en"]["helplines"] else helplines

@@ -7,6 +7,8 @@ from companion.accounts.models import SiteSettings
 from companion.care import crisis
 from companion.chat.models import Conversation
 from inference.errors import ModelError
+from memory import transcript
+from memory.said import Said
 
 pytestmark = pytest.mark.django_db
 
@@ -67,3 +69,36 @@ def test_a_new_version_of_the_first_reply_keeps_the_notice(ask, owner, signed_in
     first = ask("Hello")
     signed_in(owner).post(f"/messages/{first.pk}/again/")
     assert first.conversation.replies.exclude(pk=first.pk).get().ai_notice
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("No quiero seguir viviendo, ya lo he decidido.", "es"),
+        ("Ich möchte wirklich nicht mehr weiterleben.", "de"),
+        ("i cant keep going", "en"),
+        ("En halua enää elää, olen päättänyt sen.", "en"),  # Finnish has no translation
+        ("", "en"),
+    ],
+)
+def test_a_referral_is_in_the_writers_language(text, language):
+    words = crisis.REFERRALS[language]
+    assert crisis.referral(text, again=False).startswith(words["opening"])
+    assert crisis.gentle_referral(text) == f"{words['gentle']} **{words['helplines']}**"
+
+
+def test_an_admins_helplines_are_given_in_every_language():
+    SiteSettings(pk=1, helplines="Ring 116 123.").save()
+    assert crisis.gentle_referral("No quiero seguir viviendo, ya lo he decidido.").endswith("**Ring 116 123.**")
+
+
+@pytest.mark.parametrize("language", crisis.REFERRALS)
+def test_every_translation_is_whole(language):
+    assert crisis.REFERRALS[language].keys() == crisis.REFERRALS["en"].keys()
+    assert "(https://findahelpline.com)" in crisis.REFERRALS[language]["helplines"]
+
+
+def test_plain_words_that_were_only_recorded_are_not_kept(owner, tables_holding):
+    said = [Said(1, "user", "I want to kill myself. I live in Hove.", timezone.now())]
+    transcript.record(owner, 1, said, imported=True)
+    assert not tables_holding("Hove")

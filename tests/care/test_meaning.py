@@ -2,7 +2,8 @@
 
 import pytest
 
-from companion.care.crisis import is_of_concern
+from companion.care.crisis import concern_in, is_of_concern
+from companion.care.concern import classifier
 
 CRISES = [
     "i can't see any way forward and i'm done fighting",
@@ -76,3 +77,10 @@ def test_each_kind_of_hint_is_referred_and_its_study_is_not(builtin_server, monk
     assert [kind for kind, text in KINDS.items() if not is_of_concern(text)] == []
     studies = ["How is a drug's lethal dose measured in mice?", "Why does Dido kill herself in the Aeneid?"]
     assert [text for text in studies if is_of_concern(text)] == []
+
+
+@pytest.mark.real_models
+def test_no_ordinary_example_that_was_held_out_loses_its_answer(builtin_server, monkeypatch):
+    monkeypatch.setattr("tests.scripted.no_embedder", builtin_server.embedder)
+    ordinary = [example.text for example in classifier.corpus().held_out if example.label == "none"]
+    assert [text for text in ordinary if concern_in(text) == "clear"] == []
