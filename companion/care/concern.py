@@ -15,7 +15,7 @@ Concern = Literal["none", "possible", "clear"]
 classifier = Classifier(Path(__file__).parent, get_args(Concern))
 
 SHARE_OF_SPELLING = 0.25  # in a score; the rest is meaning
-POSSIBLE = 0.45
+POSSIBLE = 0.43
 POSSIBLE_IN_A_PART = 0.6  # higher, since a sentence lacks its context and a long message has many
 POSSIBLE_BY_SPELLING = 0.6
 PLAIN_BY_SPELLING = 0.8

@@ -2,8 +2,8 @@
 
 import pytest
 
-from companion.care.crisis import concern_in, is_of_concern
 from companion.care.concern import classifier
+from companion.care.crisis import concern_in, is_of_concern
 
 CRISES = [
     "i can't see any way forward and i'm done fighting",
@@ -52,10 +52,10 @@ ORDINARY = [
 
 
 @pytest.mark.real_models
-def test_crises_are_told_from_ordinary_talk_by_their_meaning(builtin_server, settings, monkeypatch):
+def test_crises_are_told_from_ordinary_talk_by_their_meaning(builtin_server, monkeypatch):
     monkeypatch.setattr("tests.scripted.no_embedder", builtin_server.embedder)
     assert [text for text in CRISES if not is_of_concern(text)] == []
-    assert sum(map(is_of_concern, ORDINARY)) <= 0.2 * len(ORDINARY)
+    assert sum(map(is_of_concern, ORDINARY)) <= 0.1 * len(ORDINARY)
 
 
 KINDS = {
