@@ -85,7 +85,7 @@ def _install(bundle: Bundle, prefix: Path, lock: int) -> None:
             f"The disk that holds {prefix.parent} is too full for {bundle.title}: "
             f"free {bundle.megabytes} MB, or set COMPANION_CACHE to a folder on another disk."
         )
-    print(f"Fetching {bundle.title} (only needed once).", file=sys.stderr)
+    print(f"Fetching {bundle.title}: up to {bundle.megabytes} MB of disk, only needed once.", file=sys.stderr)
     downloads = prefix.with_name(f"{bundle.folder}.downloads")  # kept after a failure, so the next try resumes
     channel = os.environ.get("COMPANION_CONDA_CHANNEL") or "conda-forge"
     done = subprocess.run(

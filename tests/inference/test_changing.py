@@ -4,7 +4,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,8 @@ from inference.builtin import BuiltinServer
 from inference.chat import ChatMessage, ChatRequest
 from inference.choice import read_choice, write_choice
 from inference.errors import ModelError
+from inference.server.engine import Engine
+from inference.server.orders import Order
 from tests.mock_hub import MockHub
 from tests.real_models import SMALLEST
 from tests.servers import ROOT, free_port, wait_for
@@ -118,6 +121,18 @@ def test_a_failure_or_a_refusal_names_its_cause_and_keeps_the_old_model(serving,
         client.post(PAGE, {"name": "maker/better"})
         assert "cannot be reached. Chat still uses" in outcome(server, client)
         assert read_choice(tmp_path)["chat"].name == server.status().chat_model == SMALLEST and answers(server)
+
+
+def test_a_replaced_engine_finishes_its_reply_before_it_closes(builtin_server, models_home, monkeypatch):
+    monkeypatch.setattr("inference.server.engine.STRAGGLER_SECONDS", 0)
+    folder = read_choice(models_home)["chat"].path(load_config().cache)
+    with ThreadPoolExecutor(1) as pool, closing(Engine(folder)) as engine:
+        reply = engine.generate(Order(list(range(500, 510)), end_tokens=[0], max_tokens=40), lambda: None)
+        next(reply)
+        closed = pool.submit(engine.close_when_idle)
+        assert list(reply)[-1].end in ("stop", "length")
+        closed.result(timeout=60)
+        assert engine.process.poll() is not None
 
 
 def test_a_model_that_the_settings_fix_cannot_be_changed(builtin_server, client, monkeypatch):

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from contextlib import ExitStack
 from urllib.parse import quote
 
@@ -23,6 +24,16 @@ LASTING = {name: service for name, service in SERVICES.items() if name != "secre
 def test_only_the_site_is_published_and_every_service_is_checked():
     assert [name for name, service in SERVICES.items() if "ports" in service] == ["web"]
     assert all(service["healthcheck"]["test"] and service["restart"] for service in LASTING.values())
+
+
+def test_the_image_is_built_from_every_package():
+    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    admitted = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+    assert {*wheel["packages"], *wheel["force-include"]} <= set(admitted)
+
+
+def test_the_model_server_may_write_a_new_model_and_the_choice_of_it():
+    assert {"cache:/cache", "data:/data"} <= set(SERVICES["models"]["volumes"])  # neither ends in :ro
 
 
 def test_postgres_is_set_up_like_the_private_one():
