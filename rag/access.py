@@ -30,7 +30,7 @@ class Shelves:
     """A scope, checked against what its user may read."""
 
     collection_ids: list[int]
-    attachment_ids: list[int]
+    attachment_ids: list[int]  # single documents: a chat's attachments, or those that a message names
 
     def __bool__(self) -> bool:
         return bool(self.collection_ids or self.attachment_ids)
@@ -46,6 +46,7 @@ class Scope:
     user: Any
     collection_ids: Sequence[int] | None = None  # None for all that are readable
     attachment_ids: Sequence[int] = ()
+    only_documents: Sequence[int] | None = None  # narrows all the above
 
     def collections(self) -> QuerySet[Collection]:
         readable = readable_collections(self.user)
@@ -55,12 +56,15 @@ class Scope:
         return Document.objects.filter(owner=self.user, pk__in=self.attachment_ids)
 
     def documents(self) -> QuerySet[Document]:
-        return Document.objects.filter(Q(collection__in=self.collections()) | Q(pk__in=self.attachments()))
+        documents = Document.objects.filter(Q(collection__in=self.collections()) | Q(pk__in=self.attachments()))
+        return documents if self.only_documents is None else documents.filter(pk__in=self.only_documents)
 
     def passages(self) -> QuerySet[Passage]:
         return self.shelves().passages()
 
     def shelves(self) -> Shelves:
+        if self.only_documents is not None:
+            return Shelves([], list(self.documents().values_list("pk", flat=True)))
         return Shelves(
             list(self.collections().order_by().values_list("pk", flat=True)),
             list(self.attachments().values_list("pk", flat=True)) if self.attachment_ids else [],

@@ -13,7 +13,7 @@ from psycopg import Cursor
 from rag import segments
 from rag.access import Shelves
 from search import bm25
-from search.keywords import QueryTerm, query_terms, term_forms
+from search.keywords import QueryTerm, query_terms
 
 SAMPLED = 64  # one score in so many
 
@@ -29,6 +29,10 @@ _SQL = f"""
         AND (collection_id = ANY(%(collections)s::bigint[]) OR document_id = ANY(%(attachments)s::bigint[]))
         OFFSET 0
     ) passage
+"""
+# A segment knows a passage's collection and not its document, so single documents are scored from their own rows.
+_DOCUMENTS_SQL = """
+    SELECT 'passage', id, 0, keywords, NULL FROM rag_passage WHERE document_id = ANY(%(attachments)s::bigint[])
 """
 
 
@@ -55,13 +59,6 @@ def keyword_scores(query: str, shelves: Shelves) -> KeywordScores:
     return KeywordScores(index.count, index.first_id, bm25.score(terms, index.postings(), index.lengths, index.count))
 
 
-def passage_counts(text: str, shelves: Shelves) -> tuple[int, dict[str, int]]:
-    """How many passages there are, and how many hold each of `search.terms.terms(text)`."""
-    forms = term_forms(text)
-    index = _Index([QueryTerm(keys, 1) for keys in forms.values()], shelves)
-    return index.count, {term: len(places) for term, (places, _) in zip(forms, index.postings(), strict=True)}
-
-
 def _fetch(terms: list[QueryTerm], shelves: Shelves) -> dict[str, list[Any]]:
     keys = [key for term in terms for key in term.keys]
     connection.ensure_connection()
@@ -69,7 +66,8 @@ def _fetch(terms: list[QueryTerm], shelves: Shelves) -> dict[str, list[Any]]:
     with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
         arguments = {"keys": keys, "collections": shelves.collection_ids, "attachments": shelves.attachment_ids}
         rows = defaultdict(list)
-        for row in cursor.execute(_SQL, arguments, binary=True).fetchall():
+        sql = _SQL if shelves.collection_ids else _DOCUMENTS_SQL
+        for row in cursor.execute(sql, arguments, binary=True).fetchall():
             rows[row[0]].append(row[1:])
     return rows
 

@@ -1,30 +1,25 @@
-"""One more round of searching when the first found too little. `companion eval --correction` compares the kinds."""
+"""An optional second round of searching, at the cost of a model call. `companion eval --correction` compares kinds."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from common.database import release_connection
+from common.text import clean_text
 from inference.chat import ChatMessage, ChatModel, ChatRequest
 from inference.errors import ModelError
 from rag.access import Scope
-from rag.answering.finding import find
-from rag.answering.results import Evidence
-from rag.answering.words import asks, content_terms
-from rag.retrieval import Method
-from search.sentences import sentences
+from rag.answering.relevance import relevant
+from rag.answering.results import Search
+from rag.retrieval import Hit, Method, search
 
-KINDS = ("split", "rewrite", "hypothetical")
+TASKS = {
+    "split": "List the separate questions in this message, one a line, each complete in itself. Do not answer them.",
+    "rewrite": "Rewrite this message as one plain, well-spelled question. Do not answer it.",
+    "hypothetical": "Answer in one sentence.",
+}
+KINDS = tuple(TASKS)
 MOST_PARTS = 3
-
-_ASKING = r"(?:what|which|who|whom|when|where|why|how)\b"
-_NEXT_PART = re.compile(rf"(?:(?<=\?) +(?:and |also,? )*|[,;]? and (?:also )?|; )(?={_ASKING})", re.IGNORECASE)
-_FRAMING = re.compile(
-    rf"^.*\b(?:tell me|explain|know|remember|wonder\w*|ask|remind me|find out|understand|question)[,:]? (?={_ASKING})"
-    r"|,? (?:please|thanks|again|for my \w+|by any chance|if you know)\b.*",
-    re.IGNORECASE,
-)
+PASSAGES = 4
 
 
 @dataclass(frozen=True)
@@ -33,43 +28,29 @@ class Corrections:
     model: ChatModel
     on_search: Callable[[str], None] = lambda query: None
 
-    def improve(self, first: Evidence, question: str, scope: Scope, *, strict: bool, method: Method) -> Evidence:
-        searches = list(first.searches)
-        for kind, tries in self._rounds(question, first.found):
-            results = []
-            for asked, searched_as in tries:
-                self.on_search(searched_as or asked)
-                results.append(find(asked, scope, strict=strict, method=method, searched_as=searched_as))
-                searches += [replace(search, correction=kind) for search in results[-1].searches]
-            if found := [result for result in results if result.found]:
-                in_turn = chain.from_iterable(zip_longest(*(result.excerpts for result in found)))
-                whole = replace(found[0], excerpts=list(dict.fromkeys(filter(None, in_turn))), searches=searches)
-                return replace(whole, purpose="explanation", key_words="") if len(found) > 1 else whole
-        return replace(first, searches=searches)
+    def search_again(
+        self, query: str, scope: Scope, method: Method, *, has_found: bool
+    ) -> tuple[list[list[Hit]], list[Search]]:
+        """The relevant hits of each new search. A message is split even so, since a hit may answer only one part."""
+        found, searches = [], []
+        for kind in KINDS:
+            if kind not in self.kinds or (has_found and kind != "split"):
+                continue
+            for other in self._other_queries(kind, query):
+                self.on_search(other)
+                hits = search(other, scope, PASSAGES, method=method)
+                searches.append(Search.of(other, hits, kind))
+                found.append(relevant(other, hits))
+            has_found = has_found or any(found)
+        return found, searches
 
-    def _rounds(self, question: str, found: bool) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-        """Each try is a question, and other words to search for it by. Evidence for one part of two is weak too."""
-        parts = [part for part in _NEXT_PART.split(question) if asks(part) and len(content_terms(part)) >= 2]
-        if "split" in self.kinds and len(parts) > 1:
-            yield "split", [(_bare(part), "") for part in parts[:MOST_PARTS]]
-        if "rewrite" in self.kinds and not found and (bare := _bare(question)).rstrip("?") != question.rstrip("?"):
-            yield "rewrite", [(bare, "")]
-        if "hypothetical" in self.kinds and not found and (guess := self._guess(question)):
-            yield "hypothetical", [(question, guess)]
-
-    def _guess(self, question: str) -> str:
+    def _other_queries(self, kind: str, query: str) -> list[str]:
         release_connection()
         try:
-            return self.model.complete(ChatRequest([ChatMessage("user", f"Answer in one sentence: {question}")], 40))
+            written = self.model.complete(ChatRequest([ChatMessage("user", f"{TASKS[kind]}\n\n{query}")], 80))
         except ModelError:
-            return ""
-
-
-def _bare(question: str) -> str:
-    """The question without the chat around it, which blurs a search and misleads the reranker."""
-    said = [question[start:end] for start, end in sentences(question)]
-    asking = [one for one in said if re.search(rf"\b{_ASKING}", one, re.IGNORECASE)] or [
-        one for one in said if asks(one)
-    ]
-    bare = _FRAMING.sub("", max(asking, key=lambda one: (one.endswith("?"), len(one)), default=question))
-    return bare if len(content_terms(bare)) >= 2 else question
+            return []
+        lines = [line.strip() for line in clean_text(written).splitlines() if line.strip()]
+        if kind == "split":
+            return lines[:MOST_PARTS] if len(lines) > 1 else []
+        return [line for line in lines[:1] if line != query]

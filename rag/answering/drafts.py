@@ -2,39 +2,51 @@
 
 import re
 
-from rag.answering.grounding import Grounds, disclaims
-from rag.answering.words import content_terms
+from rag.answering.labels import Stance, stance_of
+from rag.answering.results import Span
+from rag.checking import Check, Checker
 from rag.checking.segments import Segment, segments
-from rag.excerpts import Citation, Excerpt
+from rag.excerpts import Excerpt
 
+MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
+LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
 
 class Draft:
-    """For an ordinary chat. Everything is shown at once, and what has no support is marked at the end."""
+    """For an ordinary chat. Everything is shown at once, and checked at the end."""
 
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
         self.content = ""
-        self.cited: list[tuple[Excerpt, int]] = []
-        self.unsupported: list[tuple[int, int]] = []
-        self.gave_up = False  # the model began by saying that the documents do not answer
+        self.cited: list[tuple[Excerpt, int]] = []  # each with the place of its marker
+        self.unsupported: list[Span] = []
+        self.contradicted: list[Span] = []
+        self.unchecked: list[Span] = []
+        self.against: list[Excerpt] = []  # what contradicts the reply
+        self.opening: Stance | None = None  # of the first sentence
+        self.ended = False  # nothing more of the model's is wanted
 
     def feed(self, piece: str) -> str:
         return self.add(piece)
 
     def finish(self, complete: bool) -> str:
-        for number, segment in enumerate(segments(self.content)):
-            text = self.content[segment.start : segment.end]
-            support = self._grounds.support(text)
-            if _is_disclaimer(text, support):
-                self.gave_up |= number == 0
-            elif segment.kind == "frame" and self._grounds.claims_nothing(text):
+        claims = [segment for segment in segments(self.content) if segment.kind != "frame"]
+        for segment in claims[:MOST_CHECKED]:
+            text, span = self.content[segment.start : segment.end], (segment.start, segment.end)
+            check = self._check(text, self.content[: segment.start])
+            if check is None:
                 continue
-            elif support:
-                self.cited += [(excerpt, _marker_offset(segment, text, segment.end)) for excerpt in support]
-            elif not _only_converses(text):
-                self.unsupported.append((segment.start, segment.end))
+            if check.verdict == "supported":
+                self._cite(check, segment, text, segment.end)
+            elif check.verdict == "unchecked":
+                self.unchecked.append(span)
+            else:
+                self.unsupported.append(span)
+            if check.verdict == "contradicted":
+                self.contradicted.append(span)
+                self.against += check.excerpts
+        self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""
 
     def add(self, text: str, source: Excerpt | None = None) -> str:
@@ -43,19 +55,30 @@ class Draft:
             self.cited.append((source, len(self.content)))
         return text
 
-    def citations(self, ranking: list[Excerpt]) -> list[Citation]:
-        rank = {excerpt: place for place, excerpt in reversed(list(enumerate(ranking)))}
-        return [excerpt.cite(end) for excerpt, end in sorted(self.cited, key=lambda pair: rank.get(pair[0], len(rank)))]
+    def _check(self, text: str, before: str) -> Check | None:
+        """None for a sentence which says that the answer is not known."""
+        stance = stance_of(text)
+        self.opening = self.opening or stance
+        return None if stance == "unknown" else self._checker.check(text, before)
+
+    def _cite(self, check: Check, segment: Segment, text: str, end: int) -> None:
+        if segment.kind == "row":  # the marker goes inside the last cell
+            end -= len(text) - len(text.rstrip("| "))
+        self.cited += [(excerpt, end) for excerpt in check.excerpts]
 
 
 class CheckedDraft(Draft):
-    """For a sources-only chat. A sentence is shown once it has been checked, and never if it has no support."""
+    """For a sources-only chat. A sentence is shown once it has been checked, and never if it has no support.
 
-    def __init__(self, grounds: Grounds) -> None:
-        super().__init__(grounds)
+    With `only_denial`, the sources are known not to answer, and the reply may only correct the question's premise.
+    """
+
+    def __init__(self, checker: Checker, *, only_denial: bool = False) -> None:
+        super().__init__(checker)
+        self._only_denial = only_denial
         self._written = ""
         self._judged = 0  # how far into the written text
-        self._frames = ""  # headings and lead-ins, waiting for something to introduce
+        self._waiting = ""  # headings, lead-ins and remarks such as "No.", which need something to introduce
         self._gap = ""  # the break before a dropped sentence, which the next one inherits
         self._seen: set[str] = set()
 
@@ -71,42 +94,32 @@ class CheckedDraft(Draft):
     def _judge(self, ended: list[Segment]) -> str:
         shown = len(self.content)
         for segment in ended:
-            if segment.start >= self._judged and not self.gave_up:
+            if segment.start >= self._judged and not self.ended:
                 self._judge_one(segment)
         return self.content[shown:]
 
     def _judge_one(self, segment: Segment) -> None:
-        text, gap = self._written[segment.start : segment.end], self._written[self._judged : segment.start]
+        text, gap = self._written[segment.start : segment.end], self._gap_before(segment)
         self._judged = segment.end
-        if "\n" not in gap:
-            gap = self._gap or gap
-        elif "\n\n" in self._gap and "\n\n" not in gap:
-            gap = "\n" + gap
-        self._gap = ""
-        support = self._grounds.support(text)
-        if _is_disclaimer(text, support):
-            self.gave_up, support = not self.content, []
-        elif segment.kind == "frame" and self._grounds.claims_nothing(text):
-            self._frames = ("" if text.startswith("#") else self._frames) + gap + text
+        if segment.kind == "frame":
+            self._waiting = ("" if text.startswith("#") else self._waiting) + gap + text
             return
-        if not support or text in self._seen:  # a small model repeats itself
+        check = self._check(text, self._written[: segment.start])
+        self.ended = self.opening == "unknown" or (self._only_denial and self.opening != "denial")
+        if self.ended:
+            return
+        if check and check.verdict == "unchecked" and not self._seen and len(text) <= LONGEST_REMARK:
+            self._waiting += gap + text
+        elif check and check.verdict == "supported" and text not in self._seen:  # a small model repeats itself
+            addition, self._waiting = self._waiting + gap + text, ""
+            self.add(addition if self.content else addition.lstrip())
+            self._cite(check, segment, text, len(self.content))
+        else:
             self._gap = gap
-            return
         self._seen.add(text)
-        addition, self._frames = self._frames + gap + text, ""
-        self.add(addition if self.content else addition.lstrip())
-        self.cited += [(excerpt, _marker_offset(segment, text, len(self.content))) for excerpt in support]
 
-
-def _is_disclaimer(text: str, support: list[Excerpt]) -> bool:
-    return disclaims(text) and not any(disclaims(excerpt.text) for excerpt in support)
-
-
-def _only_converses(text: str) -> bool:
-    """ "Sure!" and "Shall I go on?" state nothing. "Yes." does."""
-    return text.endswith(("?", "？")) or (text.endswith("!") and len(content_terms(text)) <= 2)
-
-
-def _marker_offset(segment: Segment, text: str, end: int) -> int:
-    """In a table, the marker goes inside the last cell."""
-    return end - (len(text) - len(text.rstrip("| "))) if segment.kind == "row" else end
+    def _gap_before(self, segment: Segment) -> str:
+        gap, inherited, self._gap = self._written[self._judged : segment.start], self._gap, ""
+        if "\n" not in gap:
+            return inherited or gap
+        return "\n" + gap if "\n\n" in inherited and "\n\n" not in gap else gap

@@ -1,91 +1,112 @@
-"""Decides what a message needs from the library, and fetches it."""
+"""Searches for every message, and hands on the passages that bear on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from django.db.models import QuerySet
 
-from common.database import one_row
 from inference.chat import ChatMessage
 from rag.access import Scope
-from rag.answering import intent
+from rag.answering import relevance
 from rag.answering.correcting import Corrections
-from rag.answering.finding import find
-from rag.answering.overview import overview, passages_named
-from rag.answering.results import Evidence
+from rag.answering.overview import overview, passages_titled
+from rag.answering.reading import Reading
+from rag.answering.results import Evidence, Search
+from rag.answering.rewriting import with_context
+from rag.excerpts import Excerpt, without_overlap
 from rag.models import Passage
-from rag.retrieval import Method
+from rag.retrieval import Hit, Method, search
 
-SHORT_ATTACHMENT = 50  # passages; the prompt's budget decides whether that many go whole
+PASSAGES = 8
+NEAREST = 3
+SHORT_DOCUMENT = 6  # passages; one that is named or attached is given whole
 MOST_SUMMARISED = 8  # documents that a bare "summarise this" may mean
 
 
+def glance(text: str, scope: Scope, earlier: Sequence[ChatMessage]) -> list[Excerpt]:
+    """A quick search, to show something while the model is rewriting the message."""
+    query = with_context(text, earlier)
+    hits = search(query, scope, NEAREST, method="hybrid")
+    return relevance.best_sentences(query, relevance.relevant(query, hits))
+
+
 def gather(
-    question: str,
-    scope: Scope,
-    earlier: Sequence[ChatMessage] = (),
-    *,
-    sources_only: bool = False,
-    method: Method = "reranked",
-    corrections: Corrections | None = None,
+    reading: Reading, scope: Scope, *, method: Method = "reranked", corrections: Corrections | None = None
 ) -> Evidence:
-    if intent.is_small_talk(question):
-        return Evidence()
-    points_at_attachment = bool(scope.attachment_ids) and intent.points_at_document(question)
-    if intent.is_about_oneself(question) and not sources_only and not points_at_attachment:
-        return Evidence()
-    if (
-        not one_row("SELECT 1 FROM rag_passage LIMIT 1")
-        or not (shelves := scope.shelves())
-        or not shelves.passages().exists()
-    ):
-        return Evidence(searched=sources_only)
+    if reading.document_ids:
+        scope = replace(scope, only_documents=reading.document_ids)
+    searched = [(query, search(query, scope, PASSAGES, method=method)) for query in reading.queries]
+    searches = [Search.of(query, hits) for query, hits in searched]
+    searched.sort(key=lambda pair: -(relevance.best_logit(pair[1]) or 0))
+    query, hits = searched[0]
 
-    attachments = Passage.objects.filter(document__in=shelves.attachment_ids)
-    context = intent.context_of(question, earlier)
-    if (summarised := _to_summarise(question, context, scope, attachments)) is not None:
-        return Evidence(searched=True, purpose="summary", excerpts=overview(summarised))
+    is_for_documents = reading.purpose not in ("chat", "listing")
+    bar = relevance.POSSIBLE if is_for_documents else relevance.CONVINCING
+    found = _in_turn(relevance.relevant(one, its_hits, bar=bar) for one, its_hits in searched)
+    if corrections and hits and is_for_documents:
+        more, more_searches = corrections.search_again(reading.query, scope, method, has_found=bool(found))
+        found = _in_turn([*more, found])
+        searches += more_searches
 
-    evidence = _search(intent.own_words(question), context, scope, sources_only, method)
-    if corrections and (sources_only or intent.seeks_knowledge(question)):
-        evidence = corrections.improve(evidence, intent.own_words(question), scope, strict=sources_only, method=method)
-    if shelves.attachment_ids:
-        wanted = evidence.found or not sources_only
-        if points_at_attachment or (wanted and attachments.count() <= SHORT_ATTACHMENT):
-            evidence = replace(evidence, attached=overview(attachments))
-    if not (evidence.found or sources_only or intent.seeks_knowledge(question)):
-        return Evidence(searches=evidence.searches)
+    evidence = Evidence(
+        _sentences(hit.passage for hit in found),
+        nearest=relevance.best_sentences(query, (found or [hit for hit in hits if hit.keyword])[:NEAREST]),
+        searches=searches,
+        convincing=(relevance.best_logit(found[:1]) or 0) > relevance.CONVINCING,
+    )
+    if not is_for_documents:
+        return evidence
+    if whole := _meant_whole(reading, scope, hits, found):
+        return replace(evidence, passages=whole, nearest=[one[0] for one in whole[:NEAREST]], broad=True)
     return evidence
 
 
-def _search(question: str, context: str, scope: Scope, strict: bool, method: Method) -> Evidence:
-    """A follow-up is tried with its context first, and another short question only if it finds nothing alone."""
-    if not context or not intent.is_short(question):
-        contexts = [""]
-    elif intent.names_no_subject(question):
-        contexts = [context]
-    else:
-        contexts = [context, ""] if intent.is_follow_up(question) else ["", context]
-    misses: list[Evidence] = []
-    for one in contexts:
-        if (evidence := find(question, scope, context=one, strict=strict, method=method)).found:
-            return replace(evidence, searches=[*(one for miss in misses for one in miss.searches), *evidence.searches])
-        misses.append(evidence)
-    return replace(misses[0], searches=[one for miss in misses for one in miss.searches])
+def _meant_whole(reading: Reading, scope: Scope, hits: list[Hit], found: list[Hit]) -> list[list[Excerpt]]:
+    """The pages or documents that the message is about, where the best passages alone would not do."""
+    in_focus = Passage.objects.filter(document__in=scope.shelves().attachment_ids)
+    if reading.pages and (pages := _pages(reading.pages, in_focus if in_focus.exists() else scope.passages(), hits)):
+        return _sentences(pages)
+    if reading.purpose == "summary":
+        summarised = _to_summarise(reading, scope, in_focus, hits, found)
+        return [] if summarised is None else overview(summarised)
+
+    focused = list(in_focus.select_related("document").order_by("document", "position")[: SHORT_DOCUMENT + 1])
+    if not focused:
+        return []
+    if len(focused) <= SHORT_DOCUMENT:
+        best_first = [hit.passage for hit in hits if hit.passage in focused]
+        return _sentences([*best_first, *focused, *(hit.passage for hit in found)])
+    return [] if found else _sentences(hit.passage for hit in hits) or overview(in_focus)
+
+
+def _pages(numbers: Sequence[int], among: QuerySet[Passage], hits: list[Hit]) -> list[Passage]:
+    """Those of one document: the one that the rest of the message fits best, or else the latest."""
+    on_pages = among.filter(page__in=numbers)
+    for document_id in [*(hit.passage.document_id for hit in hits), *on_pages.order_by("-document").values_list("document", flat=True)[:1]]:
+        if passages := list(on_pages.filter(document=document_id).select_related("document").order_by("position")):
+            return passages
+    return []
 
 
 def _to_summarise(
-    question: str, context: str, scope: Scope, attachments: QuerySet[Passage]
+    reading: Reading, scope: Scope, in_focus: QuerySet[Passage], hits: list[Hit], found: list[Hit]
 ) -> QuerySet[Passage] | None:
-    if (subject := intent.summary_subject(question)) is None:
+    """None where a topic is meant, and not a document."""
+    if reading.document_ids:
+        return in_focus
+    if (titled := passages_titled(reading.query, scope, hits)) is not None:
+        return titled
+    if in_focus.exists():
+        return in_focus
+    if found or scope.documents().count() > MOST_SUMMARISED:
         return None
-    if subject:
-        return passages_named(subject, scope)
-    if attachments.exists():
-        return attachments
-    if context:
-        if discussed := find(context, scope, strict=False, method="reranked").excerpts:
-            return Passage.objects.filter(document=discussed[0].document_id)
-        if not intent.names_a_document(question):
-            return None  # it is the conversation that is meant
-    return scope.passages() if scope.documents().count() <= MOST_SUMMARISED else None
+    return scope.passages()
+
+
+def _in_turn(rankings: Iterable[list[Hit]]) -> list[Hit]:
+    return [hit for hit in chain.from_iterable(zip_longest(*rankings)) if hit]
+
+
+def _sentences(passages: Iterable[Passage]) -> list[list[Excerpt]]:
+    return [sentences for sentences in without_overlap(dict.fromkeys(passages)) if sentences]

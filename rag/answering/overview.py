@@ -4,6 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from django.db.models import Q, QuerySet
@@ -11,17 +12,20 @@ from django.db.models import Q, QuerySet
 from rag.access import Scope
 from rag.answering.words import content_terms, content_words
 from rag.excerpts import Excerpt, is_heading, without_overlap
-from rag.models import Passage
-from rag.retrieval import search
+from rag.models import HEADING_JOINT, Passage
+from rag.retrieval import Hit
 from search.words import words
 
 MOST_PASSAGES = 100
+MOST_DOCUMENTS = 500
+MOST_WORDS = 8
+HALF = 0.5
 
 Item = TypeVar("Item")
 
 
-def overview(passages: QuerySet[Passage]) -> list[Excerpt]:
-    """Ordered so that however few are taken from the front, they come from the start, the middle and the end."""
+def overview(passages: QuerySet[Passage]) -> list[list[Excerpt]]:
+    """Single sentences, so ordered that however few are taken, they come from the start, the middle and the end."""
     ids = list(passages.order_by("document", "position").values_list("pk", flat=True))
     sample = passages.filter(pk__in=list(islice(_spread(ids), MOST_PASSAGES))).select_related("document")
     groups = without_overlap(sample.order_by("document", "position"))
@@ -35,25 +39,36 @@ def overview(passages: QuerySet[Passage]) -> list[Excerpt]:
         weight = sum(math.log(1 + counts[term]) for term in terms[excerpt]) / (len(terms[excerpt]) + 6)
         return weight * (1.3 if excerpt.gap == "\n" or excerpt.place[1] == 0 else 1)
 
-    return _in_turn(sorted(group, key=telling, reverse=True) for group in _spread(groups))
+    best_first = _in_turn(sorted(group, key=telling, reverse=True) for group in _spread(groups))
+    return [[excerpt] for excerpt in best_first]
 
 
-def passages_named(subject: str, scope: Scope) -> QuerySet[Passage] | None:
-    """Those of the document, or else the section, that bears this name."""
-    wanted = content_terms(subject)
-    longest = max(words(content_words(subject)), key=len, default="")[:5]
-    alike = scope.documents().filter(Q(name__icontains=longest) | Q(title__icontains=longest), passage_count__gt=0)
-    for pk, name, title in sorted(alike.values_list("pk", "name", "title")[:500], key=lambda row: len(row[1])):
-        if wanted <= content_terms(f"{name} {title}"):
-            return Passage.objects.filter(document=pk)
-    for hit in search(subject, scope, method="keyword"):
-        path = hit.passage.heading.split(" › ")
+def passages_titled(query: str, scope: Scope, hits: Sequence[Hit]) -> QuerySet[Passage] | None:
+    """Those of the document, or else the section, whose name the query holds most of."""
+    wanted = content_terms(query)
+
+    def share_named(name: str) -> float:
+        terms = content_terms(name.replace("_", " "))
+        return len(terms & wanted) / max(len(terms), 1)
+
+    longest = sorted(words(content_words(query)), key=len)[-MOST_WORDS:]
+    alike = [(f"{field}__icontains", word[:5]) for word in longest for field in ("name", "title")]
+    documents = scope.documents().filter(Q.create(alike, connector=Q.OR), passage_count__gt=0)
+    shares = {
+        pk: max(share_named(PurePosixPath(name).stem), share_named(title))
+        for pk, name, title in documents.values_list("pk", "name", "title")[:MOST_DOCUMENTS]
+    }
+    best = max(shares, key=lambda pk: shares[pk], default=None)
+    if best and shares[best] == 1:
+        return Passage.objects.filter(document=best)
+    for hit in hits:
+        path = hit.passage.heading.split(HEADING_JOINT)
         for depth, heading in enumerate(path, 1):
-            if wanted <= content_terms(heading):
-                section = " › ".join(path[:depth])
-                within = Q(heading=section) | Q(heading__startswith=f"{section} › ")
+            if share_named(heading) == 1:
+                section = HEADING_JOINT.join(path[:depth])
+                within = Q(heading=section) | Q(heading__startswith=section + HEADING_JOINT)
                 return Passage.objects.filter(within, document=hit.passage.document_id)
-    return None
+    return Passage.objects.filter(document=best) if best and shares[best] >= HALF else None
 
 
 def _spread(items: Sequence[Item]) -> Iterator[Item]:

@@ -1,9 +1,7 @@
 """Has the model word a reply, and holds it to the evidence."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from django.utils.translation import gettext
 
@@ -11,26 +9,29 @@ from common.database import release_connection
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text, is_large
 from rag.answering.drafts import CheckedDraft, Draft
-from rag.answering.grounding import Grounds, disclaims
+from rag.answering.labels import stance_of
 from rag.answering.markup import MarkerFilter
-from rag.answering.prompt import Prompt, evidence_prompt, plain_prompt
+from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
+from rag.answering.reading import Reading
 from rag.answering.results import Answer, Evidence
-from rag.answering.words import content_terms
+from rag.checking import Checker
+from rag.checking.segments import segments
 from rag.excerpts import Excerpt
-from search.language import ENGLISH, language_of
 
-QUOTED_INSTEAD = {"fact": 1, "explanation": 3, "summary": 5}
+TEMPERATURE = 0.3
+ANOTHER_TEMPERATURE = 0.8  # when the user asks for another reply to the same message
 
 
 def answer(
-    question: str,
+    reading: Reading,
     evidence: Evidence,
     model: ChatModel,
     *,
     sources_only: bool = False,
     preamble: Sequence[ChatMessage] = (),
     notes: str = "",
+    another: bool = False,
     cancellation: Cancellation | None = None,
     shown: list[Excerpt] | None = None,
 ) -> Iterator[str | Answer]:
@@ -38,38 +39,31 @@ def answer(
 
     For a model with tools, `shown` is the list to which they add whatever else it reads.
     """
-    cancellation = cancellation or Cancellation()
-    if evidence.found or (shown is not None and (evidence.searched or not sources_only)):
-        if evidence.found or sources_only:
-            prompt = evidence_prompt(question, evidence, model, preamble, notes, sources_only)
-        else:
-            prompt = plain_prompt(question, model, preamble, notes)
-        if shown is not None:
-            shown += prompt.shown
-            prompt = replace(prompt, shown=shown)
-        yield from _from_documents(question, evidence, model, prompt, sources_only, cancellation)
-    elif not sources_only:
-        yield from _from_knowledge(
-            question, evidence, model, plain_prompt(question, model, preamble, notes), cancellation
-        )
-    elif evidence.searched:
-        yield from _abstain(evidence.nearest)
+    has_tools = shown is not None
+    if sources_only and not evidence.found and (reading.purpose == "chat" or not has_tools):
+        yield from _abstain(reading, evidence)
+        return
+    prompt = build_prompt(reading, evidence, model, preamble, notes, sources_only)
+    shown = [] if shown is None else shown
+    shown += prompt.shown
+    stream = _Stream(model, prompt, ANOTHER_TEMPERATURE if another else TEMPERATURE, cancellation or Cancellation())
+    if sources_only:
+        yield from _from_sources_only(reading, evidence, stream, Checker(shown, reading.query))
     else:
-        yield (invitation := gettext("This chat answers from your documents only. What would you like to know?"))
-        yield Answer(invitation)
+        yield from _freely(reading, evidence, stream, shown)
 
 
 class _Stream:
     """The model's text, cleaned. Once it has run out, `reason` says why."""
 
-    def __init__(self, model: ChatModel, prompt: Prompt, cancellation: Cancellation) -> None:
-        self._model = model
-        self._request = ChatRequest(prompt.messages, prompt.max_tokens, cancellation=cancellation)
+    def __init__(self, model: ChatModel, prompt: Prompt, temperature: float, cancellation: Cancellation) -> None:
+        self.model = model
+        self._request = ChatRequest(prompt.messages, prompt.max_tokens, temperature, cancellation=cancellation)
         self.reason = "stop"
 
     def pieces(self) -> Generator[str, None, None]:
         release_connection()
-        with closing(self._model.stream(self._request)) as events:
+        with closing(self.model.stream(self._request)) as events:
             for event in events:
                 if isinstance(event, Text) and (piece := clean_text(event.text)):
                     yield piece
@@ -84,70 +78,77 @@ class _Stream:
             yield rest
 
 
-def _from_knowledge(
-    question: str, evidence: Evidence, model: ChatModel, prompt: Prompt, cancellation: Cancellation
-) -> Iterator[str | Answer]:
-    stream, written = _Stream(model, prompt, cancellation), []
-    with closing(stream.without_markers(question) if evidence.searched else stream.pieces()) as pieces:
-        for piece in pieces:
-            written.append(piece)
-            yield piece
-    content = "".join(written)
+def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]) -> Iterator[str | Answer]:
+    draft = Draft(Checker(shown, f"{reading.text}\n{reading.query}"))
+    with closing(stream.without_markers(reading.text) if evidence.searches else stream.pieces()) as pieces:
+        yield from map(draft.feed, pieces)
+    if shown:
+        draft.finish(complete=stream.reason == "stop")
+    elif first := segments(draft.content)[:1]:
+        draft.opening = stance_of(draft.content[first[0].start : first[0].end])
+
+    is_small_talk = reading.purpose in ("chat", "listing")
+    from_documents: bool | None = bool(draft.cited)
+    if not draft.cited and (is_small_talk or (draft.unchecked and not draft.unsupported)):
+        from_documents = None
+    offered = draft.against if draft.cited or is_small_talk else [*draft.against, *evidence.nearest]
     yield Answer(
-        content,
-        abstained=disclaims(re.split(r"[.!?\n]", content[:300])[0]),
-        nearest=[excerpt.cite() for excerpt in evidence.nearest],
-        from_documents=False if evidence.searched else None,
+        draft.content,
+        [excerpt.cite(end) for excerpt, end in draft.cited],
+        unsupported=draft.unsupported if draft.cited or not is_small_talk else draft.contradicted,
+        contradicted=draft.contradicted,
+        unchecked=draft.unchecked,
+        abstained=draft.opening == "unknown",
+        nearest=[excerpt.cite() for excerpt in dict.fromkeys(offered)],
+        from_documents=from_documents,
         finish_reason=stream.reason,
     )
 
 
-def _from_documents(
-    question: str, evidence: Evidence, model: ChatModel, prompt: Prompt, sources_only: bool, cancellation: Cancellation
+def _from_sources_only(
+    reading: Reading, evidence: Evidence, stream: _Stream, checker: Checker
 ) -> Iterator[str | Answer]:
-    stream = _Stream(model, prompt, cancellation)
-    draft = (CheckedDraft if sources_only else Draft)(Grounds(question, prompt.shown))
-    with closing(stream.without_markers(question)) as pieces:
+    draft = CheckedDraft(checker, only_denial=evidence.doubted)
+    with closing(stream.without_markers(reading.text)) as pieces:
         for piece in pieces:
-            if shown := draft.feed(piece):
-                yield shown
-            if draft.gave_up:
+            if checked := draft.feed(piece):
+                yield checked
+            if draft.ended:
                 break
-    if shown := draft.finish(complete=stream.reason == "stop"):
-        yield shown
+    if checked := draft.finish(complete=stream.reason == "stop"):
+        yield checked
 
-    stopped = stream.reason == "cancelled"
-    if evidence.excerpts and not is_large(model) and language_of(evidence.excerpts[0].passage) != ENGLISH:
-        draft.gave_up = False  # a small model is no judge of a language that it hardly reads
-    if not stopped and not draft.gave_up:
-        for excerpt in _to_quote(evidence, draft, sources_only or not is_large(model)):
-            yield draft.add(block_quote(excerpt.text, evidence.key_words, after=draft.content), excerpt)
-    if sources_only and not draft.content and not stopped:
-        yield from _abstain(evidence.nearest)
-        return
+    if not draft.content and stream.reason != "cancelled":
+        if not (quote := _to_quote(evidence, draft)):
+            yield from _abstain(reading, evidence)
+            return
+        key_words = evidence.short_answer.words if evidence.short_answer else ""
+        yield draft.add(block_quote(quote.text, key_words, after=""), quote)
+        draft.opening = "statement"
     yield Answer(
         draft.content,
-        draft.citations([*evidence.excerpts, *evidence.attached]),
-        draft.unsupported if prompt.shown else [],
-        abstained=draft.gave_up,
-        nearest=[] if draft.cited else [excerpt.cite() for excerpt in evidence.nearest],
-        from_documents=bool(draft.cited)
-        if draft.cited or ((evidence.excerpts or (evidence.searched and not evidence.attached)) and not stopped)
-        else None,
-        finish_reason="stop" if sources_only and stream.reason == "length" and not is_large(model) else stream.reason,
+        [excerpt.cite(end) for excerpt, end in draft.cited],
+        abstained=draft.opening == "denial" and reading.purpose != "claim",
+        from_documents=True if draft.cited else None,
+        finish_reason="stop" if stream.reason == "length" and not is_large(stream.model) else stream.reason,
     )
 
 
-def _to_quote(evidence: Evidence, draft: Draft, quote_on_failure: bool) -> Sequence[Excerpt]:
-    """Where the evidence is good and the model's wording has failed, the document speaks for itself."""
-    if evidence.key_words and not content_terms(evidence.key_words) <= content_terms(draft.content):
-        return evidence.excerpts[:1]
-    if draft.cited or not (quote_on_failure or evidence.key_words):
-        return ()
-    best = evidence.excerpts[: QUOTED_INSTEAD[evidence.purpose]]
-    return sorted(best, key=lambda excerpt: (excerpt.document_id, excerpt.place))
+def _to_quote(evidence: Evidence, draft: Draft) -> Excerpt | None:
+    """Where the evidence is good and none of the model's wording passed the check, the document speaks for itself."""
+    if evidence.short_answer and evidence.short_answer.sure:
+        return evidence.short_answer.sentence
+    if draft.ended or evidence.doubted:
+        return None
+    if evidence.short_answer:
+        return evidence.short_answer.sentence
+    return next(iter(evidence.nearest), None) if evidence.convincing or evidence.broad else None
 
 
-def _abstain(nearest: Sequence[Excerpt]) -> Iterator[str | Answer]:
+def _abstain(reading: Reading, evidence: Evidence) -> Iterator[str | Answer]:
+    if reading.purpose == "chat":
+        yield (content := gettext("This chat answers from your documents only. What would you like to know?"))
+        yield Answer(content, abstained=True)
+        return
     yield (content := gettext("I could not find an answer to that in the documents."))
-    yield Answer(content, abstained=True, nearest=[excerpt.cite() for excerpt in nearest], from_documents=False)
+    yield Answer(content, abstained=True, nearest=[one.cite() for one in evidence.nearest], from_documents=False)

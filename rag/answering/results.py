@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from rag.excerpts import Citation, Excerpt
 
 if TYPE_CHECKING:
     from rag.retrieval import Hit
 
-Purpose = Literal["fact", "explanation", "summary"]
+Span = tuple[int, int]  # of a reply's content
 
 
 @dataclass(frozen=True)
@@ -25,27 +25,41 @@ class Search:
 
 
 @dataclass(frozen=True)
+class ShortAnswer:
+    """The few words that answer a question of fact, as far as the reader model can tell."""
+
+    words: str
+    sentence: Excerpt
+    sure: bool
+
+
+@dataclass(frozen=True)
 class Evidence:
-    searched: bool = False  # the message was a question for the library
-    purpose: Purpose = "fact"
-    excerpts: Sequence[Excerpt] = ()  # most useful first, so that any budget takes the start
-    attached: Sequence[Excerpt] = ()  # the chat's short attachments, whole
-    nearest: Sequence[Excerpt] = ()  # offered when nothing answers
-    key_words: str = ""  # the words of the first excerpt that answer, as far as the reader can tell
+    passages: Sequence[Sequence[Excerpt]] = ()  # each as its sentences; best first, so that any budget takes the start
+    nearest: Sequence[Excerpt] = ()  # the best sentence of each of the first few, relevant or not
     searches: Sequence[Search] = ()
-    sure: bool = False  # of the key words
+    broad: bool = False  # a whole document or page is meant, so the model should read more than usual
+    convincing: bool = False  # the reranker has no doubt of the first passage
+    short_answer: ShortAnswer | None = None
+    doubted: bool = False  # the reader finds no answer in the passages
 
     @property
     def found(self) -> bool:
-        return bool(self.excerpts or self.attached)
+        return bool(self.passages)
+
+    @property
+    def excerpts(self) -> list[Excerpt]:
+        return [excerpt for passage in self.passages for excerpt in passage]
 
 
 @dataclass(frozen=True)
 class Answer:
     content: str
     citations: list[Citation] = field(default_factory=list)  # best first
-    unsupported: list[tuple[int, int]] = field(default_factory=list)  # spans of content
+    unsupported: list[Span] = field(default_factory=list)  # the contradicted ones are among these
+    contradicted: list[Span] = field(default_factory=list)
+    unchecked: list[Span] = field(default_factory=list)
     abstained: bool = False
     nearest: list[Citation] = field(default_factory=list)
-    from_documents: bool | None = None  # None when the library was not consulted
+    from_documents: bool | None = None  # None for small talk, and where the reply could not be checked
     finish_reason: str = "stop"

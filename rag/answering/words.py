@@ -83,12 +83,3 @@ def numbers(text: str) -> set[str]:
         whole, _, fraction = re.sub(r"\D(?=\d{3}(?!\d))", "", digits).replace(",", ".").partition(".")
         found.add(f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip("."))
     return found
-
-
-def names(sentence: str) -> set[str]:
-    """The terms of its capitalised words. The first word counts unless it looks like a mere opening."""
-    found = words(sentence)
-    if found and re.search(rf"{re.escape(found[0])}(?:[*_]*[,:]|(?<=ly)|(?<=ing))", sentence[: len(found[0]) + 8]):
-        del found[0]
-    capitalised = " ".join(word for word in found if word[0].isupper() and len(word) > 1)
-    return set(terms(capitalised)) & content_terms(sentence)

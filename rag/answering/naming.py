@@ -1,0 +1,61 @@
+"""The files and pages that a message names."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from django.db.models import Q
+
+from rag.access import Scope
+
+MOST_FRAGMENTS = 8
+MOST_CANDIDATES = 200
+MOST_PAGES = 10
+
+# Part of a file's name, and no ordinary word: it has a dot, a dash, an underscore or a digit inside.
+_FRAGMENT = re.compile(r"(?<!\w)(?:\w{1,100}(?:[.-]\w{1,100}){1,10}|[^\W\d_]{1,100}[\d_]\w{0,100})")
+_PAGES = re.compile(r"\b(?:pages? ?|pg\.? ?|pp?\. ?)(\d{1,5})(?:(?: ?[-–] ?| to | and )(\d{1,5}))?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Named:
+    document_ids: list[int] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.document_ids)
+
+    def removed_from(self, query: str) -> str:
+        """A file's name is in none of its passages, and would only blur the search."""
+        bare = query
+        for name in self.names:
+            bare = _whole(name).sub("the document", bare)
+        return bare
+
+
+def documents_named(text: str, scope: Scope) -> Named:
+    """A name counts with its ending, or without one where it cannot be taken for an ordinary word."""
+    fragments = sorted(set(_FRAGMENT.findall(text)), key=len, reverse=True)[:MOST_FRAGMENTS]
+    if not fragments:
+        return Named()
+    alike = Q.create([("name__icontains", fragment) for fragment in fragments], connector=Q.OR)
+    candidates = scope.documents().filter(alike, passage_count__gt=0).order_by("-pk")
+    found: dict[int, str] = {}
+    for pk, name in candidates.values_list("pk", "name")[:MOST_CANDIDATES]:
+        path = PurePosixPath(name)
+        for form in (path.name, path.stem):
+            if _FRAGMENT.search(form) and _whole(form).search(text):
+                found.setdefault(pk, form)
+    return Named(list(found), sorted(set(found.values()), key=len, reverse=True))
+
+
+def pages_named(text: str) -> list[int]:
+    pages: list[int] = []
+    for match in _PAGES.finditer(text):
+        first, last = int(match[1]), int(match[2] or match[1])
+        pages += [first, last] if " and " in match[0] else range(first, last + 1)[:MOST_PAGES]
+    return list(dict.fromkeys(pages))[:MOST_PAGES]
+
+
+def _whole(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", re.IGNORECASE)

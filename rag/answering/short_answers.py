@@ -1,0 +1,43 @@
+"""Asks the reader model whether the passages answer a question of fact, and in which words."""
+
+import logging
+from dataclasses import replace
+
+from common.database import release_connection
+from inference.errors import ModelError
+from rag.answering.results import Evidence, ShortAnswer
+from search.encoders import reader
+from text.language import is_english
+
+logger = logging.getLogger(__name__)
+
+PASSAGES_READ = 3
+SURE, NO_ANSWER = 3.0, -7.0  # log-odds
+HEAD_START = 2.0  # of each passage over the next
+
+
+def with_short_answer(question: str, evidence: Evidence) -> Evidence:
+    """Unchanged where there is no reader, or it cannot read the language."""
+    passages = evidence.passages[:PASSAGES_READ]
+    if not passages or not all(is_english(text) for text in [question, passages[0][0].passage]):
+        return evidence
+    release_connection()
+    found = []
+    for place, sentences in enumerate(passages):
+        try:
+            (span,) = reader().read(question, [sentences[0].passage])
+        except ModelError as error:
+            logger.info("Answering without the reader: %s", error)
+            return evidence
+        found.append((span.score - HEAD_START * place, span, sentences))
+        if span.score > SURE:
+            break
+    _rank, span, sentences = max(found, key=lambda one: one[0])
+    if span.score < NO_ANSWER:
+        return replace(evidence, doubted=True)
+    for sentence in sentences:
+        end = sentence.start + len(sentence.text)
+        if sentence.start <= span.start + 1 < end:
+            words = sentence.passage[span.start : min(span.end, end)].strip()
+            return replace(evidence, short_answer=ShortAnswer(words, sentence, sure=span.score > SURE))
+    return evidence
