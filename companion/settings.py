@@ -218,7 +218,7 @@ READER = "companion.configured_models.reader"
 LIBRARY_PARSERS = os.environ.get("COMPANION_PARSERS", "").replace(",", " ").split()
 LIBRARY_CHUNKER = os.environ.get("COMPANION_CHUNKER", "structure")
 LIBRARY_OCR_LANGUAGES = os.environ.get("COMPANION_OCR_LANGUAGES", "")
-LIBRARY_CORRECTIONS = os.environ.get("COMPANION_CORRECTIONS", "split rewrite").replace(",", " ").split()
+LIBRARY_CORRECTIONS = os.environ.get("COMPANION_CORRECTIONS", "").replace(",", " ").split()
 LIBRARY_MAX_FILE_MB = 200
 LIBRARY_MAX_PAGES = 5000
 # Private networks from which an admin may add a document by its web address.

@@ -13,6 +13,8 @@ from text.classifier import Classifier, Judge, held_out_report
 # Each module has a `classifier`. It may have a `judge` too, if a verdict is more than the likeliest label.
 CLASSIFIERS = {
     "care": "companion.care.concern",
+    "purpose": "rag.classifiers.purpose",
+    "stance": "rag.classifiers.stance",
 }
 
 

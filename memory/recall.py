@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from common.database import one_row
 from inference.chat import estimate_tokens
@@ -30,8 +29,6 @@ _WANTS_IDEAS = re.compile(r"\b(?:should I|recommend\w*|suggest\w*|ideas?|for me)
 class Recalled:
     memories: list[Memory] = field(default_factory=list)
     past: list[str] = field(default_factory=list)  # lines about earlier conversations
-    never_told: str = ""  # what to say instead of letting a model guess at the user's life
-    about_user: bool = False  # the notes answer the message, so the library has nothing to add
     in_use: bool = True  # false where memory is off, or the chat temporary
 
 
@@ -47,11 +44,10 @@ def recall(
     persona_id: int | None = None,
 ) -> Recalled:
     """`earlier` is what the user said before in this conversation, as far as the model will see it."""
+    if temporary or memory_mode(user) == "off":
+        return Recalled(in_use=False)
     about_life = questions.is_about_own_life(text)
     said_here = about_life and any(_tells(text, said) for said in earlier[-50:])
-    if temporary or memory_mode(user) == "off":
-        reason = _("This chat doesn’t use your memories, so I don’t know that.")
-        return Recalled(never_told=reason if about_life and not said_here else "", in_use=False)
 
     query = Query(user.pk, text)
     standing: list[Memory] = []
@@ -69,9 +65,6 @@ def recall(
     about_talk = questions.is_about_earlier_talk(text)
     if about_talk or (about_life and not answering and not said_here):
         past = _past_talk(user, query, conversation_id, about_life=not about_talk)
-    if not (answering or said_here or past) and (about_life or (about_talk and not earlier)):
-        unknown = _("You haven’t told me that, so I don’t know. Tell me, and I’ll remember it.")
-        return Recalled(never_told=unknown if about_life else _("I can’t find that in our earlier chats."))
 
     given = _within(budget_tokens - notes.FRAME_TOKENS, [*answering, *standing, *relevant])
     left = budget_tokens - notes.FRAME_TOKENS - sum(estimate_tokens(notes.line_for(memory)) for memory in given)
@@ -80,7 +73,7 @@ def recall(
     if given:
         used = Memory.objects.filter(pk__in=[memory.pk for memory in given])
         used.update(use_count=F("use_count") + 1, last_used_at=timezone.now())
-    return Recalled(given, past, about_user=bool(answering or past))
+    return Recalled(given, past)
 
 
 def _in_force(mine: Any, text: str) -> QuerySet[Memory]:

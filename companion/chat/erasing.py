@@ -25,6 +25,6 @@ def erase_words(user_id: int, remaining: dict[int, str]) -> None:
         titled.filter(title=title_from(message.content)).update(title=title_from(remaining[message.pk]))
         Message.objects.filter(pk=message.pk).update(content=remaining[message.pk])
         # Offsets into the old text would mark the wrong words.
-        Reply.objects.filter(pk=message.pk).update(unsupported=[])
+        Reply.objects.filter(pk=message.pk).update(unsupported=[], contradicted=[], unchecked=[])
         Citation.objects.filter(reply=message.pk, end__isnull=False).update(end=len(remaining[message.pk]))
         Conversation(pk=message.conversation_id).announce()

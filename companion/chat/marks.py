@@ -8,30 +8,35 @@ from django.utils.safestring import SafeString, mark_safe
 from companion.chat.markdown import to_html
 
 # Rare brackets carry the positions through Markdown. Being punctuation, they do not upset emphasis next to them.
-MARKER, MARKER_END, UNSUPPORTED, UNSUPPORTED_END = SIGNS = "⸢⸣⸤⸥"
-_WITHOUT_SIGNS = str.maketrans(SIGNS, "⌈⌉⌊⌋")
+MARKER, MARKER_END, UNSUPPORTED, UNSUPPORTED_END, CONTRADICTED = SIGNS = "⸢⸣⸤⸥⸦"
+_CLASSES = {UNSUPPORTED: "unsupported", CONTRADICTED: "contradicted", UNSUPPORTED_END: ""}
+_WITHOUT_SIGNS = str.maketrans(SIGNS, "⌈⌉⌊⌋⊂")
 _LINE_OPENING = re.compile(r"(?:\s*(?:[-*+]|\d{1,9}[.)]|#{1,6}|>)(?=\s))*[\s|]*")
 _CODE_OR_MATHS = re.compile(r"```.*?(?:```|\Z)|\$\$.*?\$\$|\\\[.*?\\\]|\\\(.*?\\\)|\$[^\s$][^$\n]*(?<=\S)\$", re.DOTALL)
 _TOKEN = re.compile(rf"""(<math\b.*?</math>|<(?:[^>"]|"[^"]*")*>|{MARKER}\d+{MARKER_END}|[{SIGNS}])""", re.DOTALL)
 
 
 def marked_html(
-    content: str, markers: Sequence[tuple[int, str]] = (), unsupported: Sequence[Sequence[int]] = ()
+    content: str,
+    markers: Sequence[tuple[int, str]] = (),
+    unsupported: Sequence[Sequence[int]] = (),
+    contradicted: Sequence[Sequence[int]] = (),
 ) -> SafeString:
-    """Each marker is an offset into the content, and the HTML to stand there."""
+    """Each marker is an offset into the content, and the HTML to stand there. The contradicted are among the unsupported."""
     content = content.translate(_WITHOUT_SIGNS)
     if not markers and not unsupported:
         return mark_safe(to_html(content))
     fragile = [match.span() for match in _CODE_OR_MATHS.finditer(content)]
     signs = [(_end_of_words(content, at), f"{MARKER}{index}{MARKER_END}") for index, (at, _) in enumerate(markers)]
     for start, end in unsupported:
+        kind = CONTRADICTED if [start, end] in map(list, contradicted) else UNSUPPORTED
         opening = _LINE_OPENING.match(content, start)
         start, end = opening.end() if opening else start, _end_of_words(content, end)
         if start < end and not any(a < end and start < b and "\n" in content[a:b] for a, b in fragile):
-            signs += [(start, UNSUPPORTED), (end, UNSUPPORTED_END)]
+            signs += [(start, kind), (end, UNSUPPORTED_END)]
 
     pieces, done = [], 0
-    for at, sign in sorted(signs, key=lambda sign: (sign[0], sign[1] != UNSUPPORTED_END, sign[1] == UNSUPPORTED)):
+    for at, sign in sorted(signs, key=lambda sign: (sign[0], sign[1] != UNSUPPORTED_END, sign[1] in _CLASSES)):
         at = max(done, *(b for a, b in fragile if a < at < b), at)
         after_block = any(b == at and "\n" in content[a:b] for a, b in fragile)
         pieces += [content[done:at], f"\n\n{sign}" if after_block and at > done else sign]
@@ -44,14 +49,14 @@ def _end_of_words(content: str, offset: int) -> int:
 
 
 def _replace_signs(html: str, markers: Sequence[str]) -> str:
-    pieces, inside = [], False
+    pieces, inside = [], ""
     for token in _TOKEN.split(html):
-        if token in (UNSUPPORTED, UNSUPPORTED_END):
-            inside = token == UNSUPPORTED
+        if token in _CLASSES:
+            inside = _CLASSES[token]
         elif token.startswith(MARKER) and token[1:-1].isdecimal() and int(token[1:-1]) < len(markers):
             pieces.append(markers[int(token[1:-1])])
         elif inside and token.strip() and not token.startswith("<"):
-            pieces.append(f'<span class="unsupported">{token}</span>')
+            pieces.append(f'<span class="{inside}">{token}</span>')
         else:
             pieces.append(token)
     return "".join(pieces)

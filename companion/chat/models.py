@@ -112,8 +112,11 @@ class Reply(Job):
     ending = models.CharField(max_length=12, choices=Ending, blank=True, default="")
     model = models.CharField(max_length=200, blank=True, default="")
     abstained = models.BooleanField(default=False)
-    from_documents = models.BooleanField(null=True)  # null when the library was not consulted
-    unsupported = models.JSONField(default=list)  # spans of the content
+    from_documents = models.BooleanField(null=True)  # null for small talk, and where the reply could not be checked
+    # Spans of the content. The contradicted ones are among the unsupported.
+    unsupported = models.JSONField(default=list)
+    contradicted = models.JSONField(default=list, db_default=[])
+    unchecked = models.JSONField(default=list, db_default=[])
     memories = models.ManyToManyField("memory.Memory", related_name="+", blank=True)
     builds_on = models.ForeignKey("conclusions.Conclusion", models.SET_NULL, null=True, related_name="+")
     ai_notice = models.BooleanField(default=False)

@@ -22,6 +22,7 @@ from memory import transcript
 from memory.distilling import request_distillation
 from memory.models import Memory
 from rag import answering, excerpts
+from rag.answering.results import Span
 from rag.models import Document, Passage
 
 
@@ -33,7 +34,9 @@ class Outcome:
     model: str = ""  # empty where code wrote the reply
     abstained: bool = False
     from_documents: bool | None = None
-    unsupported: Sequence[tuple[int, int]] = ()
+    unsupported: Sequence[Span] = ()
+    contradicted: Sequence[Span] = ()
+    unchecked: Sequence[Span] = ()
     citations: Sequence[excerpts.Citation] = ()
     nearest: Sequence[excerpts.Citation] = ()
     memories: Sequence[Memory] = ()
@@ -53,10 +56,20 @@ class Outcome:
             abstained=answer.abstained,
             from_documents=answer.from_documents,
             unsupported=answer.unsupported,
+            contradicted=answer.contradicted,
+            unchecked=answer.unchecked,
             citations=answer.citations,
             nearest=answer.nearest,
             memories=memories,
         )
+
+
+@transaction.atomic
+def save_found(reply: Reply, found: Sequence[excerpts.Excerpt]) -> None:
+    """Show these under a reply that is still being written. Its own citations take their place at the end."""
+    if Reply.objects.filter(pk=reply.pk, claim=reply.claim).select_for_update(no_key=True).exists():
+        _save_citations(reply, Outcome("", nearest=[excerpt.cite() for excerpt in found]))
+        reply.announce()
 
 
 @transaction.atomic
@@ -69,6 +82,8 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
         "from_documents": outcome.from_documents,
         "referred": outcome.referred,
         "unsupported": list(outcome.unsupported),
+        "contradicted": list(outcome.contradicted),
+        "unchecked": list(outcome.unchecked),
     }
     if outcome.builds_on and _still_there(Conclusion, [outcome.builds_on]):
         fields["builds_on"] = outcome.builds_on
@@ -107,6 +122,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
 
 def _save_citations(reply: Reply, outcome: Outcome) -> None:
     quotes = [*((cited, cited.end) for cited in outcome.citations), *((near, None) for near in outcome.nearest)]
+    reply.citations.all().delete()
     if not quotes:
         return
     documents = _still_there(Document, [quote.document_id for quote, _end in quotes])

@@ -78,10 +78,14 @@ class FinishedReply(Schema):
     content: str
     abstained: bool
     citations: list[Quote]
-    nearest: list[Quote] = Field(description="Passages that came close, where none answered.")
+    nearest: list[Quote] = Field(description="Passages that came close, where none answered, or that contradict it.")
     memories: list[int]
     builds_on: int | None = Field(description="The stored conclusion, or the correction, that it drew on.")
     notice: str = Field(description="Says that this is an AI: at first, and every three hours. Show it to the user.")
     unsupported: list[list[int]] = Field(description="Start and end of each part that the documents do not back.")
-    from_documents: bool | None = Field(description="Null when the library was not consulted.")
+    contradicted: list[list[int]] = Field(description="Those of the unsupported parts that the documents contradict.")
+    unchecked: list[list[int]] = Field(description="The parts that state nothing, or that could not be checked.")
+    from_documents: bool | None = Field(
+        description="False for general knowledge. Null for small talk, and where the reply could not be checked."
+    )
     finish_reason: str

@@ -18,6 +18,7 @@ from inference.errors import ModelError
 from memory.listing import learned_from
 from memory.models import Memory
 from rag.access import readable_documents
+from search.sentences import sentences
 
 AI_NOTICE = "You are talking to an AI, not a person. It can be wrong."
 WINDOW = 30  # messages that a page opens with
@@ -42,6 +43,21 @@ class Entry:
         return list({(one.document_id, one.quote): one for one in cited}.values())
 
     @property
+    def quoted_above(self) -> list[int]:
+        """The citations whose words already stand in the reply as a block quote."""
+        quotes = [line.removeprefix("> ") for line in self.message.content.splitlines() if line.startswith("> ")]
+        return [one.pk for one in self.citations if " ".join(one.quote.split()) in quotes]
+
+    @property
+    def only_abstains(self) -> bool:
+        """A reply that goes on after saying that the documents are silent gives general knowledge."""
+        return self.reply is not None and self.reply.abstained and len(sentences(self.message.content)) < 2
+
+    @property
+    def has_merely_unsupported(self) -> bool:
+        return self.reply is not None and len(self.reply.unsupported) > len(self.reply.contradicted)
+
+    @property
     def nearest(self) -> list[Citation]:
         return [one for one in self.citations if one.end is None]
 
@@ -57,7 +73,11 @@ class Entry:
             (end, render_to_string("chat/marker.html", {"citation": one, "number": number}).strip())
             for end, number, _pk, one in markers
         ]
-        return marked_html(self.message.content, drawn, self.reply.unsupported if self.reply else ())
+        if not self.reply:
+            return marked_html(self.message.content, drawn)
+        # A reply that is labelled as a whole needs no line under each sentence.
+        unsupported = self.reply.unsupported if self.reply.from_documents is not False else self.reply.contradicted
+        return marked_html(self.message.content, drawn, unsupported, self.reply.contradicted)
 
     @property
     def step(self) -> str:
@@ -117,7 +137,7 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
     if reply is None or reply.status == Reply.Status.FAILED:
         raise ModelError(reply.error if reply else _("The conversation was deleted before the reply was finished."))
     quotes: dict[bool, list[dict[str, Any]]] = {True: [], False: []}
-    for one in readable_citations(user, [reply_id]) if reply.from_documents is not None else ():
+    for one in readable_citations(user, [reply_id]) if reply.from_documents is not None or reply.unchecked else ():
         quote = {"document_id": one.document_id, "document": one.document.name, "page": one.page, "quote": one.quote}
         if quote not in (listed := quotes[one.end is not None]):
             listed.append(quote)
@@ -131,6 +151,8 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
         "builds_on": reply.builds_on_id,
         "notice": AI_NOTICE if reply.ai_notice else "",
         "unsupported": reply.unsupported,
+        "contradicted": reply.contradicted,
+        "unchecked": reply.unchecked,
         "from_documents": reply.from_documents,
         "finish_reason": reply.ending,
     }

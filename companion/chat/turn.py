@@ -1,5 +1,6 @@
 """One turn, from a waiting reply to a finished one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -14,7 +15,7 @@ from companion.chat import prompt
 from companion.chat.attachments import all_unreadable, read_attachments
 from companion.chat.drafts import Draft, drafting
 from companion.chat.models import Reply
-from companion.chat.outcome import Outcome, save_outcome
+from companion.chat.outcome import Outcome, save_found, save_outcome
 from companion.chat.research import Researcher
 from companion.chat.tools import Toolbox
 from companion.conclusions.using import Prior, build_on, earlier_conclusions
@@ -31,7 +32,10 @@ from memory.commands import obey
 from memory.notes import fenced
 from memory.recall import Recalled, recall
 from rag.access import Scope
-from rag.answering import Answer, Corrections, answer, gather, intent
+from rag.answering import Answer, Corrections, Reading, answer, gather, glance, read_message
+from rag.answering.listing import list_of_documents, note_on_documents
+from rag.answering.short_answers import with_short_answer
+from rag.excerpts import Excerpt
 
 WAIT_FOR_OWN_MODEL = timedelta(minutes=3)
 
@@ -63,35 +67,34 @@ class Turn:
         self.text = self.question.content
         self.concern = crisis.concern_in(self.text)
         self.studying = self.conversation.studying and not self.conversation.temporary
+        self.found: Sequence[Excerpt] = []  # shown under the reply while it is written
 
     def compose(self) -> Outcome:
         conversation = self.conversation
         if outcome := self.without_a_model():
             return outcome
         attachments = read_attachments(conversation, self.draft, self.cancellation)
-        if problem := over_budget(self.user) or (attachments and all_unreadable(conversation, self.question.pk)):
+        if problem := over_budget(self.user):
+            return Outcome("", error=problem)
+        if attachments and (problem := all_unreadable(conversation, self.question.pk)):
             return Outcome("", error=problem)
 
+        scope = Scope(self.user, conversation.collections_in_use, attachments)
         earlier = prompt.earlier_turns(conversation, self.history, self.text, self.model)
+        reading = self.read(scope, earlier)
         recalled = self.recall(earlier)
-        skip_library = recalled.about_user and not conversation.sources_only
-        scope = Scope(self.user, [] if skip_library else conversation.collections_in_use, attachments)
-        prior = self.gather(scope, earlier, recalled)
-        if recalled.never_told and not (prior.evidence.found or conversation.sources_only):
-            return self.say("never told", Outcome(recalled.never_told, abstained=True))
+        prior = self.gather(reading, scope, recalled)
         if self.studying and (hint := teaching.hint(self.text, prior.evidence)):
             return self.say("hint", Outcome(hint.text, asks=hint.asks))
 
-        outcome = self.write(earlier, recalled, prior, scope)
-        outcome = self.extend(
-            outcome, caution(outcome.content, recalled.memories) + honesty.correction(outcome.content)
-        )
-        if (
-            self.studying
-            and outcome.citations
-            and (back := teaching.question_back(self.user, prior.evidence, outcome.content))
-        ):
-            return self.extend(replace(outcome, asks=back.asks), back.text)
+        outcome = self.write(reading, earlier, recalled, prior, scope)
+        if reading.purpose == "listing" and (documents := list_of_documents(scope)):
+            outcome = self.add_paragraph(outcome, documents)
+        outcome = self.extend(outcome, caution(outcome.content, recalled.memories))
+        outcome = self.extend(outcome, honesty.correction(outcome.content))
+        if self.studying and outcome.citations and prior.evidence.found:
+            if back := teaching.question_back(self.user, prior.evidence, outcome.content):
+                return self.extend(replace(outcome, asks=back.asks), back.text)
         return outcome
 
     def without_a_model(self) -> Outcome | None:
@@ -105,6 +108,15 @@ class Turn:
         if self.studying and (marked := teaching.mark_reply(self.user, self.question.follows, self.text)):
             return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
         return None
+
+    def read(self, scope: Scope, earlier: list[ChatMessage]) -> Reading:
+        def show_a_first_search() -> None:
+            self.show_found(glance(self.text, scope, earlier))
+
+        self.step(_("Searching your documents…"))
+        return read_message(
+            self.text, scope, self.model, earlier, cancellation=self.cancellation, before_rewriting=show_a_first_search
+        )
 
     def recall(self, earlier: list[ChatMessage]) -> Recalled:
         recalled = recall(
@@ -120,53 +132,65 @@ class Turn:
         self.trace.reached("recalled")
         return recalled
 
-    def gather(self, scope: Scope, earlier: list[ChatMessage], recalled: Recalled) -> Prior:
-        self.step(_("Searching your documents…"))
+    def gather(self, reading: Reading, scope: Scope, recalled: Recalled) -> Prior:
         again = _("Searching again, for “%(query)s”…")
         corrections = Corrections(
             settings.LIBRARY_CORRECTIONS, self.model, lambda query: self.step(again % {"query": query[:120]})
         )
-        evidence = gather(
-            self.text, scope, earlier, sources_only=self.conversation.sources_only, corrections=corrections
-        )
-        concluded = earlier_conclusions(self.user, self.text) if recalled.in_use and evidence.searched else []
+        evidence = gather(reading, scope, corrections=corrections)
+        self.show_found(evidence.nearest if evidence.found else [])
+        if reading.purpose == "fact" and (self.conversation.sources_only or self.studying):
+            evidence = with_short_answer(reading.query, evidence)
+        concluded = earlier_conclusions(self.user, self.text) if recalled.in_use else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
         self.trace.searches += evidence.searches
         self.trace.conclusion = prior.conclusion.pk if prior.conclusion else None
         self.trace.reached("searched")
         return prior
 
-    def notes(self, recalled: Recalled, prior: Prior) -> str:
+    def show_found(self, excerpts: Sequence[Excerpt]) -> None:
+        """A hint would be given away by its own passage."""
+        if excerpts != self.found and not self.studying:
+            self.found = excerpts
+            save_found(self.reply, excerpts)
+
+    def notes(self, reading: Reading, recalled: Recalled, prior: Prior, scope: Scope) -> str:
         lines = [*recalled.past, prior.note]
         if recalled.in_use and (persona := self.conversation.persona):
             lines += relationship.notes_on(self.user, persona, self.text, whole=is_large(self.model))
         if recalled.in_use and self.studying:
             lines += teaching.notes_on_learner(self.user, prior.evidence)
+        if reading.purpose == "listing":
+            lines.append(note_on_documents(scope))
         return fenced(recalled.memories, list(filter(None, lines)))
 
-    def write(self, earlier: list[ChatMessage], recalled: Recalled, prior: Prior, scope: Scope) -> Outcome:
+    def write(
+        self, reading: Reading, earlier: list[ChatMessage], recalled: Recalled, prior: Prior, scope: Scope
+    ) -> Outcome:
         model: ChatModel = self.model
         toolbox = Toolbox(scope, self.conversation.pk, recalled.in_use, self.trace, self.step)
-        if tools := (toolbox.tools() if self.choice.uses_tools and not intent.is_small_talk(self.text) else []):
+        tools = toolbox.tools() if self.choice.uses_tools else []
+        if tools:
             model = Researcher(self.model, toolbox, tools)
         self.step(_("Reading what it found…") if prior.evidence.found else _("Thinking…"))
+        versions = self.conversation.messages.filter(follows=self.question.pk, shown=False)
         for piece in answer(
-            self.text,
+            reading,
             prior.evidence,
             model,
             sources_only=self.conversation.sources_only,
             preamble=[prompt.system_message(self.conversation), *earlier],
-            notes=self.notes(recalled, prior),
+            notes=self.notes(reading, recalled, prior, scope),
+            another=versions.exists(),
             cancellation=self.cancellation,
             shown=toolbox.shown if tools else None,
         ):
             if not isinstance(piece, Answer):
                 self.add(piece)
         assert isinstance(piece, Answer)
-        is_new = not (prior.conclusion and not prior.conclusion.stale) and not (
-            earlier and intent.is_follow_up(self.text)
-        )
-        worth_keeping = recalled.in_use and is_new and prior.evidence.purpose != "summary"
+        is_known = prior.conclusion is not None and not prior.conclusion.stale
+        stands_alone = not reading.follows_up and not prior.evidence.broad
+        worth_keeping = recalled.in_use and stands_alone and not is_known and not piece.contradicted
         outcome = Outcome.of(piece, memories=recalled.memories, model=model.name)
         return replace(outcome, builds_on=self.trace.conclusion, worth_keeping=worth_keeping)
 
@@ -174,9 +198,10 @@ class Turn:
         """Even where the model failed, or the budget is spent."""
         if self.concern != "possible":
             return outcome
-        return self.extend(
-            replace(outcome, referred=True, error=""), "\n\n" * bool(outcome.content) + crisis.gentle_referral()
-        )
+        return self.add_paragraph(replace(outcome, referred=True, error=""), crisis.gentle_referral())
+
+    def add_paragraph(self, outcome: Outcome, words: str) -> Outcome:
+        return self.extend(outcome, f"\n\n{words}" if outcome.content else words)
 
     def extend(self, outcome: Outcome, words: str) -> Outcome:
         self.add(words)

@@ -11,7 +11,7 @@ from memory.screening import fit_to_leave
 from rag.access import Scope, readable_documents
 from rag.answering import Evidence
 from rag.answering.words import content_terms, numbers
-from rag.excerpts import Excerpt, excerpts_of
+from rag.excerpts import excerpts_of
 
 SIMILAR, SAME = 0.86, 0.93  # the cosine of two questions, or 1 where their words are the same
 MOST_CANDIDATES = 4
@@ -47,28 +47,29 @@ def earlier_conclusions(user: User, question: str) -> list[Conclusion]:
 
 
 def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, thorough: bool) -> Prior:
-    """A conclusion counts where the fresh search leads to one of its own sentences, or the question is the same.
+    """A conclusion counts where the fresh search leads to one of its own passages, or the question is the same.
 
-    The model is then given those sentences alone. With `thorough`, it also gets the conclusion and the next best.
+    The model then reads those passages first. With `thorough`, it is also told the conclusion.
     """
     for one in sorted(candidates, key=lambda one: not one.stale):
         same = one.closeness >= SAME  # type: ignore[attr-defined]
-        facts = list(one.facts.select_related("passage__document"))
-        quotes = [e for fact in facts for e in excerpts_of(fact.passage) if e.text == fact.quote]
-        agrees = bool(fresh.excerpts) and fresh.excerpts[0] in quotes
+        facts = one.facts.select_related("passage__document")
+        passages = list(dict.fromkeys(fact.passage for fact in facts if fact.passage))
+        agrees = fresh.found and fresh.passages[0][0].passage_id in [passage.pk for passage in passages]
         if one.stale and (same or agrees):
-            return _corrected(one, fresh, quotes, scope)
+            return _corrected(one, fresh, scope)
         in_scope = not one.facts.exclude(document__in=scope.documents()).exists()
-        if quotes and in_scope and not fresh.attached and (agrees or (same and not fresh.found)):
-            excerpts = list(dict.fromkeys([*fresh.excerpts[:1], *quotes, *(fresh.excerpts[1:3] if thorough else ())]))
+        if passages and in_scope and not fresh.broad and (agrees or (same and not fresh.found)):
+            known = [*fresh.passages[:1], *map(excerpts_of, passages), *fresh.passages[1:]]
+            each_once = {sentences[0].passage_id: sentences for sentences in known if sentences}
             note = f"Concluded earlier: {one.text}" if thorough else ""
-            return Prior(replace(fresh, searched=True, excerpts=excerpts), one, note)
+            return Prior(replace(fresh, passages=list(each_once.values())), one, note)
     return Prior(fresh)
 
 
-def _corrected(wrong: Conclusion, fresh: Evidence, quotes: list[Excerpt], scope: Scope) -> Prior:
+def _corrected(wrong: Conclusion, fresh: Evidence, scope: Scope) -> Prior:
     correction = fit_to_leave(scope.user.pk, wrong.correction)
     hinted = content_terms(correction) - content_terms(wrong.question)
-    excerpts = sorted(fresh.excerpts, key=lambda one: (-len(hinted & content_terms(one.text)), one in quotes))
+    passages = sorted(fresh.passages, key=lambda sentences: -len(hinted & content_terms(sentences[0].passage)))
     note = f"The user marked an earlier answer to this wrong. {correction and 'Their correction: ' + correction}"
-    return Prior(replace(fresh, excerpts=excerpts, key_words=""), wrong, note)
+    return Prior(replace(fresh, passages=passages, short_answer=None), wrong, note)

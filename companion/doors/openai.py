@@ -139,7 +139,8 @@ def _finish(user: User, body: Completion, reply: Reply) -> tuple[str, str, dict[
         pass  # the same exchange happened twice, and either chat can carry it on
     record = json.loads(Record.objects.filter(message_id=reply.pk).values_list("content", flat=True).first() or "{}")
     usage = {name: record.get(name, 0) for name in ("prompt_tokens", "completion_tokens")}
-    more = {name: finished[name] for name in ("citations", "memories", "abstained", "unsupported", "notice")}
+    marks = ("unsupported", "contradicted", "unchecked", "from_documents")
+    more = {name: finished[name] for name in ("citations", "memories", "abstained", "notice", *marks)}
     more["usage"] = usage | {"total_tokens": sum(usage.values())}
     return finished["content"], "length" if finished["finish_reason"] == "length" else "stop", more
 

@@ -99,7 +99,9 @@ def _conversation(user: User, chat: Conversation) -> dict[str, Any]:
         one["message_id"]: one
         for one in user.utterances.filter(conversation_id=chat.pk).values("message_id", *fields.MEMORY_COPY)
     }
-    replies: dict[int, Any] = {reply.pk: _of(reply, fields.REPLY) | {"memories": []} for reply in chat.replies.all()}
+    replies: dict[int, Any] = {
+        reply.pk: _of(reply, fields.REPLY + fields.REPLY_MARKS) | {"memories": []} for reply in chat.replies.all()
+    }
     for reply_id, memory_id in Reply.memories.through.objects.filter(reply__conversation=chat).values_list(
         "reply", "memory"
     ):

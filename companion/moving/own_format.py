@@ -9,6 +9,7 @@ RELATIONSHIP = ("note", "mood", "mood_set_at")
 CONVERSATION = ("title", "titled_by_user", "studying", "sources_only", "pinned", "archived", "created_at", "updated_at")
 MESSAGE = ("shown", "role", "content", "external_id", "created_at")
 REPLY = ("ending", "model", "abstained", "from_documents", "unsupported", "rating", "ai_notice", "referred")
+REPLY_MARKS = ("contradicted", "unchecked")  # an export may lack these
 MEMORY_COPY = ("text", "cut", "erasable", "learnable", "imported", "distilled")
 CONCLUSION = ("question", "text", "stale", "correction", "created_at")
 ATTEMPT = ("kind", "hinted", "response", "result", "answered_at")

@@ -144,7 +144,8 @@ class Reader:
             Reply(message=message, conversation=chat, status=Reply.Status.READY), item["reply"], fields.REPLY
         )
         if reply:
-            reply.unsupported = [[int(start), int(end)] for start, end in reply.unsupported]
+            for marks in ("unsupported", *fields.REPLY_MARKS):
+                setattr(reply, marks, [[int(start), int(end)] for start, end in item["reply"].get(marks, [])])
             reply.save(force_insert=True)
         for one in item["citations"]:
             citation = _checked(Citation(reply=reply or None), one, ("page", "quote", "end"))

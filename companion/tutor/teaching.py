@@ -75,17 +75,13 @@ def mark_reply(user: User, asked_by: int, text: str) -> Said | None:
 
 def hint(text: str, evidence: Evidence) -> Said | None:
     """The sentence that answers, with the answer left out."""
-    key, quote = evidence.key_words, evidence.excerpts[0].text if evidence.excerpts else ""
-    draft = Draft(quote.replace(key, GAP, 1), key, Question.Sort.HINT)
-    if (
-        not key
-        or len(key.split()) > 5
-        or evidence.purpose != "fact"
-        or _WANTS_IT_STRAIGHT.search(text)
-        or not is_sound(draft, quote)
-    ):
+    if not evidence.short_answer or _WANTS_IT_STRAIGHT.search(text):
         return None
-    if not (passage := Passage.objects.filter(pk=evidence.excerpts[0].passage_id).first()):
+    key, quote = evidence.short_answer.words, evidence.short_answer.sentence.text
+    draft = Draft(quote.replace(key, GAP, 1), key, Question.Sort.HINT)
+    if not key or len(key.split()) > 5 or not is_sound(draft, quote):
+        return None
+    if not (passage := Passage.objects.filter(pk=evidence.short_answer.sentence.passage_id).first()):
         return None
     fields = {"topic": topic_of(passage), "page": passage.page, "clue": draft.clue, "sort": draft.sort}
     question = Question.objects.filter(passage=passage, quote=quote, key=key).first() or Question.objects.create(
@@ -98,7 +94,7 @@ def hint(text: str, evidence: Evidence) -> Said | None:
 
 
 def notes_on_learner(user: User, evidence: Evidence) -> list[str]:
-    known = masteries(user, Q(topic__document__in={excerpt.document_id for excerpt in evidence.excerpts[:3]}))
+    known = masteries(user, Q(topic__document__in=_documents_of(evidence)))
     if not known:
         return []
     lines = []
@@ -115,7 +111,7 @@ def question_back(user: User, evidence: Evidence, reply: str) -> Said | None:
     lately = user.attempts.filter(message__created_at__gt=timezone.now() - NOT_AGAIN_WITHIN)
     just_asked = set(lately.values_list("question", flat=True))
     missed = [question for question in _missed(user, evidence) if question.pk not in just_asked]
-    near = Q(passage__in={excerpt.passage_id for excerpt in evidence.excerpts[:6]})
+    near = Q(passage__in={sentences[0].passage_id for sentences in evidence.passages[:3]})
     new, same_document = ~Q(pk__in=just_asked - {None}), Q(topic__document=evidence.excerpts[0].document_id)
     fresh = quizzes.pick(user, near & new, 5) or quizzes.pick(user, same_document & new, 5)
     if not (question := next(iter(missed or sorted(fresh, key=lambda one: one.quote in reply)), None)):
@@ -132,14 +128,16 @@ def note_asked(user: User, question: Question, message_id: int) -> None:
 
 def _missed(user: User, evidence: Evidence) -> list[Question]:
     """Those from the same documents whose latest result was wrong, latest first."""
-    marked = user.attempts.filter(
-        topic__document__in={one.document_id for one in evidence.excerpts[:3]}, question__isnull=False
-    )
+    marked = user.attempts.filter(topic__document__in=_documents_of(evidence), question__isnull=False)
     latest = {
         one.question: one.result
         for one in marked.exclude(result__in=["", "skipped"]).select_related("question").order_by("answered_at")
     }
     return [question for question, result in reversed(latest.items()) if question and result == Attempt.Result.WRONG]
+
+
+def _documents_of(evidence: Evidence) -> set[int]:
+    return {sentences[0].document_id for sentences in evidence.passages[:2]}
 
 
 def _gapped(question: Question) -> str:

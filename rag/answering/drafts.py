@@ -2,10 +2,11 @@
 
 import re
 
-from rag.answering.labels import Stance, stance_of
+from rag.answering.labels import stance_of
 from rag.answering.results import Span
 from rag.checking import Check, Checker
 from rag.checking.segments import Segment, segments
+from rag.classifiers.stance import Stance
 from rag.excerpts import Excerpt
 
 MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from inference.chat import ChatMessage, ChatModel, estimate_tokens, is_large
-from rag.answering.labels import Purpose
 from rag.answering.reading import Reading
 from rag.answering.results import Evidence
+from rag.classifiers.purpose import Purpose
 from rag.excerpts import Excerpt
 
 # In estimated tokens, of which English prose has about 1.4 for each real one.

@@ -13,7 +13,8 @@ from django.db import transaction
 from common.errors import Refused
 from inference.chat import ChatModel, ChatRequest, Event, Finished
 from rag.access import Scope
-from rag.answering import Answer, Corrections, answer, gather
+from rag.answering import Answer, Corrections, answer, gather, read_message
+from rag.answering.short_answers import with_short_answer
 from rag.evaluation.questions import Question
 from rag.evaluation.scoring import PASSAGES, Outcome, judge
 from rag.ingestion import rechunk
@@ -81,8 +82,11 @@ def _ask(
     corrections: Corrections | None,
 ) -> Outcome:
     began = time.monotonic()
-    evidence = gather(question.text, scope, sources_only=True, method=method, corrections=corrections)
-    *_, reply = answer(question.text, evidence, model, sources_only=True)
+    reading = read_message(question.text, scope, model)
+    evidence = gather(reading, scope, method=method, corrections=corrections)
+    if reading.purpose == "fact":
+        evidence = with_short_answer(reading.query, evidence)
+    *_, reply = answer(reading, evidence, model, sources_only=True)
     assert isinstance(reply, Answer)
     seconds = time.monotonic() - began
     hits = search(question.text, scope, PASSAGES, method=method) if question.answerable else []

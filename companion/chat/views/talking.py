@@ -39,8 +39,7 @@ def start(request: UserRequest) -> HttpResponse:
 @login_required
 def send(request: UserRequest, conversation_id: int) -> HttpResponse:
     conversation = conversation_of(request.user, conversation_id)
-    if changes := {name: value for name, value in _options(request).items() if getattr(conversation, name) != value}:
-        change_conversation(conversation, **changes)
+    _use_options(request, conversation)
     _send(request, conversation)
     return HttpResponse(status=204)
 
@@ -58,6 +57,7 @@ def edit(request: UserRequest, message_id: int) -> HttpResponse:
     message = message_of(request.user, message_id)
     if request.method == "GET":
         return render(request, "chat/edit_dialog.html", {"message": message})
+    _use_options_if_sent(request, message.conversation)
     sending.edit(message, request.POST.get("content", ""))
     return _rewritten(message)
 
@@ -65,7 +65,9 @@ def edit(request: UserRequest, message_id: int) -> HttpResponse:
 @require_POST
 @login_required
 def regenerate(request: UserRequest, message_id: int) -> HttpResponse:
-    sending.regenerate(message := message_of(request.user, message_id))
+    message = message_of(request.user, message_id)
+    _use_options_if_sent(request, message.conversation)
+    sending.regenerate(message)
     return _rewritten(message)
 
 
@@ -93,6 +95,17 @@ def _send(request: UserRequest, conversation: Conversation) -> None:
 
 def _client_id(request: UserRequest) -> str:
     return clean_text(request.POST.get("client_id", ""))[:100]
+
+
+def _use_options(request: UserRequest, conversation: Conversation) -> None:
+    if changes := {name: value for name, value in _options(request).items() if getattr(conversation, name) != value}:
+        change_conversation(conversation, **changes)
+
+
+def _use_options_if_sent(request: UserRequest, conversation: Conversation) -> None:
+    """An unticked box sends nothing, so a field of its own says that the message box's options came along."""
+    if "options" in request.POST:
+        _use_options(request, conversation)
 
 
 def _options(request: UserRequest) -> dict[str, Any]:
