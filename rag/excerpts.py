@@ -29,7 +29,8 @@ class Excerpt:
     text: str
     place: tuple[int, int] = (0, 0)  # the passage's position in the document, and the sentence's in the passage
     start: int = 0  # in the passage
-    title: str = ""
+    title: str = ""  # the document's own, or else its name
+    name: str = ""
     heading: str = ""
     table_header: str = ""  # if it is a row
     gap: str = "\n"  # the white space before it
@@ -54,6 +55,7 @@ def excerpts_of(passage: Passage) -> list[Excerpt]:
                     place=(passage.position, len(found)),
                     start=start,
                     title=passage.document.title or passage.document.name,
+                    name=passage.document.name,
                     heading=passage.heading,
                     table_header=table_header,
                     gap="\n" if "\n" in text[before:start] else " ",

@@ -14,9 +14,9 @@ from memory import transcript
 
 SYSTEM = "You are {name}, an AI. {voice} Never claim to be human, or press the user to stay. Today is {today}."
 
-SYSTEM_TOKENS = 320  # with the longest voice, and notes on mood and learning
+SYSTEM_TOKENS = 420  # with the longest voice, the rules of answering, and notes on mood and learning
 MEMORY_TOKENS = 400
-EVIDENCE_AND_REPLY_TOKENS = 1500
+EVIDENCE_AND_REPLY_TOKENS = 1400
 MOST_HISTORY_TOKENS = 12_000
 MOST_HISTORY_MESSAGES = 200
 TOKENS_AROUND_A_MESSAGE = 6

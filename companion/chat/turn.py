@@ -139,7 +139,7 @@ class Turn:
         )
         evidence = gather(reading, scope, corrections=corrections)
         self.show_found(evidence.nearest if evidence.found else [])
-        if reading.purpose == "fact" and (self.conversation.sources_only or self.studying):
+        if reading.purpose == "fact":
             evidence = with_short_answer(reading.query, evidence)
         concluded = earlier_conclusions(self.user, self.text) if recalled.in_use else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
@@ -13,6 +14,7 @@ from statistics import median
 from typing import Any
 
 from inference.server.orders import STEP_TOKENS, End, Order, Progress
+from inference.server.resident import release_mapped
 
 MOST_RUNNING = 16
 MOST_BACKGROUND = 4
@@ -118,10 +120,11 @@ def _run_alone(batcher: Batcher, prompt: list[int]) -> None:
         batcher.step()
 
 
-def serve(pipeline: Any, pipe: Connection) -> None:
+def serve(pipeline: Any, pipe: Connection, warmed_up: Callable[[], None] = lambda: None) -> None:
     batcher = Batcher(pipeline)
     _run_alone(batcher, [1, 2, 3])  # the first steps lay the weights out, and take seconds
     _run_alone(batcher, list(range(100, 100 + STEP_TOKENS + 1)))  # one full step, to be timed
+    warmed_up()
     pipe.send([(0, Progress([], reading_speed=batcher.reading_speed))])
     while True:
         while pipe.poll(0 if batcher.jobs or pipeline.busy() else None):
@@ -135,5 +138,6 @@ if __name__ == "__main__":
     from inference.server.pipeline import Pipeline
 
     with suppress(EOFError, ConnectionError):
-        serve(Pipeline(Path(sys.argv[1])), Connection(int(sys.argv[2])))
+        folder = Path(sys.argv[1])
+        serve(Pipeline(folder), Connection(int(sys.argv[2])), lambda: release_mapped(folder / "openvino_model.bin"))
     os._exit(0)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-STEP_TOKENS = 128  # a newcomer, or a Stop, waits for one step at most
+STEP_TOKENS = 256  # a newcomer, or a Stop, waits for one step at most
 
 End = Literal["", "stop", "length", "too large", "bad schema", "crashed"]
 

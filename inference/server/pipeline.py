@@ -11,7 +11,7 @@ from inference.server.runtime import cpu_settings, genai, ov
 from inference.weights import read_json
 
 BLOCK_TOKENS = 32
-CACHE_BYTES = 900 << 20
+CACHE_BYTES = 600 << 20
 FEWEST_CACHED_TOKENS, MOST_CACHED_TOKENS = 6144, 32768
 
 

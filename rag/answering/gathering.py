@@ -10,6 +10,7 @@ from inference.chat import ChatMessage
 from rag.access import Scope
 from rag.answering import relevance
 from rag.answering.correcting import Corrections
+from rag.answering.disagreement import with_disagreement
 from rag.answering.overview import overview, passages_titled
 from rag.answering.reading import Reading
 from rag.answering.results import Evidence, Search
@@ -42,7 +43,7 @@ def gather(
     query, hits = searched[0]
 
     is_for_documents = reading.purpose not in ("chat", "listing")
-    bar = relevance.POSSIBLE if is_for_documents else relevance.CONVINCING
+    bar = relevance.POSSIBLE if is_for_documents else relevance.FOR_SMALL_TALK
     found = _in_turn(relevance.relevant(one, its_hits, bar=bar) for one, its_hits in searched)
     if corrections and hits and is_for_documents:
         more, more_searches = corrections.search_again(reading.query, scope, method, has_found=bool(found))
@@ -59,7 +60,7 @@ def gather(
         return evidence
     if whole := _meant_whole(reading, scope, hits, found):
         return replace(evidence, passages=whole, nearest=[one[0] for one in whole[:NEAREST]], broad=True)
-    return evidence
+    return with_disagreement(evidence) if found else evidence
 
 
 def _meant_whole(reading: Reading, scope: Scope, hits: list[Hit], found: list[Hit]) -> list[list[Excerpt]]:

@@ -8,6 +8,7 @@ from rag.retrieval import Hit
 
 # Logits of the reranker. It marks hurried wording down, so the bar is low, and the check of the reply does the rest.
 CONVINCING, RELEVANT, POSSIBLE = 3.0, -2.0, -8.0
+FOR_SMALL_TALK = 0.0
 FAR_BEHIND = 7.0
 CLOSE_COSINE = 0.70
 MOST_TERMS = 0.6  # the share of a query's terms that a passage must hold, where there is no better sign
@@ -22,7 +23,7 @@ def relevant(query: str, hits: Sequence[Hit], *, bar: float = POSSIBLE) -> list[
         shares_terms = _share(wanted, hit.passage.indexed_text) >= MOST_TERMS
         if hit.rerank is None or best is None:
             return is_close or shares_terms
-        if hit.rerank < max(bar, best - FAR_BEHIND):
+        if hit.rerank < max(bar, min(best - FAR_BEHIND, RELEVANT)):
             return False
         return best > RELEVANT or is_close or shares_terms
 

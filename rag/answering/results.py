@@ -40,6 +40,7 @@ class Evidence:
     searches: Sequence[Search] = ()
     broad: bool = False  # a whole document or page is meant, so the model should read more than usual
     convincing: bool = False  # the reranker has no doubt of the first passage
+    disagreement: str = ""  # for the prompt, where two documents answer differently
     short_answer: ShortAnswer | None = None
     doubted: bool = False  # the reader finds no answer in the passages
 

@@ -19,7 +19,9 @@ HEAD_START = 2.0  # of each passage over the next
 def with_short_answer(question: str, evidence: Evidence) -> Evidence:
     """Unchanged where there is no reader, or it cannot read the language."""
     passages = evidence.passages[:PASSAGES_READ]
-    if not passages or not all(is_english(text) for text in [question, passages[0][0].passage]):
+    if not passages or evidence.broad or evidence.disagreement:
+        return evidence
+    if not all(is_english(text) for text in [question, passages[0][0].passage]):
         return evidence
     release_connection()
     found = []

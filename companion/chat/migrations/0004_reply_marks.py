@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('chat', '0003_conversation_instructions_message_carried_citations'),
+        ("chat", "0003_conversation_instructions_message_carried_citations"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='reply',
-            name='contradicted',
+            model_name="reply",
+            name="contradicted",
             field=models.JSONField(db_default=[], default=list),
         ),
         migrations.AddField(
-            model_name='reply',
-            name='unchecked',
+            model_name="reply",
+            name="unchecked",
             field=models.JSONField(db_default=[], default=list),
         ),
     ]
