@@ -34,6 +34,11 @@ def reranker() -> Reranker:
 
 
 @cache
+def multilingual_reranker() -> Reranker:
+    return builtin_server().multilingual_reranker()
+
+
+@cache
 def reader() -> Reader:
     return builtin_server().reader()
 

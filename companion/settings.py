@@ -137,6 +137,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 30,
         "options": {"expires": 30, "queue": "distill"},
     },
+    "stale-conclusion-vectors": {
+        "task": "companion.conclusions.tasks.embed_stale",
+        "schedule": 120,
+        "options": {"expires": 120, "queue": "distill"},
+    },
     "ledger-retention": {"task": "companion.ledger.tasks.erase_old_content", "schedule": 3600},
     "queue-depth": {"task": "companion.ledger.tasks.sample_queues", "schedule": 60, "options": {"expires": 60}},
     "questions": {
@@ -211,6 +216,7 @@ EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.cho
 MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
 JUDGING_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
 RERANKER = "companion.configured_models.reranker"
+MULTILINGUAL_RERANKER = "companion.configured_models.multilingual_reranker"
 ENTAILMENT = "companion.configured_models.entailment"
 READER = "companion.configured_models.reader"
 

@@ -43,7 +43,10 @@ class BuiltinServer:
         return _Embedder(self)
 
     def reranker(self) -> Reranker:
-        return _Reranker(self)
+        return _Reranker(self, multilingual=False)
+
+    def multilingual_reranker(self) -> Reranker:
+        return _Reranker(self, multilingual=True)
 
     def reader(self) -> Reader:
         return _Reader(self)
@@ -149,18 +152,20 @@ class _Embedder:
 
 
 class _Reranker:
-    def __init__(self, server: BuiltinServer) -> None:
+    def __init__(self, server: BuiltinServer, *, multilingual: bool) -> None:
         self._server = server
+        self._multilingual = multilingual
 
     @property
     def name(self) -> str:
-        return str(self._server.describe()["reranker"])
+        return str(self._server.describe()["multilingual_reranker" if self._multilingual else "reranker"])
 
     def score(self, query: str, texts: Sequence[str], *, background: bool = False) -> list[float]:
         scores = []
         for start in range(0, len(texts), TEXTS_PER_REQUEST):
             body = {"query": query, "documents": list(texts[start : start + TEXTS_PER_REQUEST])}
-            results = self._server.call("/v1/rerank", body | {"background": background})["results"]
+            options = {"multilingual": self._multilingual, "background": background}
+            results = self._server.call("/v1/rerank", body | options)["results"]
             scores += [result["relevance_score"] for result in sorted(results, key=lambda result: result["index"])]
         return scores
 

@@ -19,7 +19,7 @@ class Chosen:
 
 
 def read_choice(folder: Path) -> dict[str, Chosen]:
-    """By role: "embedder", "reranker", "reader", "entailment" and "chat"."""
+    """By role: "chat", and those of the catalogue's encoders."""
     try:
         return {role: Chosen(**fields) for role, fields in json.loads((folder / FILE).read_bytes()).items()}
     except (OSError, ValueError, TypeError, AttributeError):

@@ -1,5 +1,6 @@
 """What embedders, rerankers and readers offer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -19,6 +20,10 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"], *, background: bool = False) -> Vectors:
         """One unit-length row for each text. Raises ModelError."""
+
+
+def is_e5(embedder_name: str) -> bool:
+    return bool(re.search(r"(^|[/_-])e5([_:-]|$)", embedder_name.lower()))
 
 
 class Reranker(Protocol):

@@ -12,8 +12,9 @@ from pgvector.django import MaxInnerProduct
 from common.database import release_connection
 from inference.errors import ModelError
 from memory.screening import fit_to_leave
-from search.encoders import embedder, reranker
-from search.language import reranker_knows
+from search.closeness import stretch
+from search.encoders import embedder
+from search.reranking import relevance
 
 logger = logging.getLogger(__name__)
 
@@ -37,21 +38,18 @@ class Query:
             return None
 
     def closeness(self) -> Any:
-        """An expression for a row's cosine to the query: null where its vector is missing or another embedder's."""
+        """An expression for a row's `search.closeness`: null where its vector is missing or another embedder's."""
         if not self._embedded:
             return None
         name, vector = self._embedded
-        return Case(When(embedder=name, then=-1.0 * MaxInnerProduct("vector", vector)), output_field=FloatField())
+        cosine = -1.0 * MaxInnerProduct("vector", vector)
+        return Case(When(embedder=name, then=1.0 - stretch(name) * (1.0 - cosine)), output_field=FloatField())
 
     def closest_first(self) -> Any:
         return F("closeness").desc(nulls_last=True) if self._embedded else F("pk").desc()
 
     def rerank(self, texts: Sequence[str]) -> list[float] | None:
-        if not texts or not reranker_knows(self.text):
-            return None
+        """None unless every text has a logit."""
         release_connection()
-        try:
-            return reranker().score(self.text, texts)
-        except ModelError as error:
-            logger.warning("Recalling without the reranker: %s", error)
-            return None
+        logits = [logit for logit in relevance(self.text, texts) if logit is not None]
+        return logits if texts and len(logits) == len(texts) else None

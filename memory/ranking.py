@@ -18,6 +18,7 @@ from search.terms import content_terms, terms
 
 NEAREST, BY_WORDS, BY_DOMAIN = 14, 6, 10  # candidates from each source
 UNRELATED = -11.0  # the reranker's logit for texts that have nothing in common
+FAR, CLOSE = 0.55, 0.70  # the closeness of unrelated texts, and of related ones
 FADES_IN_DAYS = 60
 
 
@@ -37,13 +38,13 @@ def rank(query: Query, memories: QuerySet[Memory], limit: int) -> list[Ranked]:
     logits = query.rerank([memory.text for memory in candidates])
     ranked = []
     for place, memory in enumerate(candidates):
-        logit, closeness = logits[place] if logits else UNRELATED, memory.closeness or 0.75
+        logit, closeness = logits[place] if logits else UNRELATED, memory.closeness or FAR
         shared = len(wanted.intersection(memory.terms)) / max(len(wanted), 1)
         kinship = _cosine(domains, domains_of(memory.terms))
         asked = memory.slot in slots
         vital = "food" in domains and is_dietary(memory.text)
-        score = 10 * closeness + 0.5 * logit + 2 * kinship + (0.3 if logits else 4) * shared + 3 * asked + 1.5 * vital
-        relevant = asked or vital or logit > -9 or closeness > 0.825 or kinship > 0.5 or shared > 0.3
+        score = 6 * closeness + 0.5 * logit + 2 * kinship + (0.3 if logits else 4) * shared + 3 * asked + 1.5 * vital
+        relevant = asked or vital or logit > -9 or closeness > CLOSE or kinship > 0.5 or shared > 0.3
         ranked.append(Ranked(memory, score + _standing(memory), asked or logit > -2, relevant))
     return sorted(ranked, key=lambda one: -one.score)[:limit]
 

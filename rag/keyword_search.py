@@ -41,6 +41,7 @@ class KeywordScores:
     count: int  # of the passages on the shelves
     first_id: int
     scores: NDArray[np.float32]  # for each id from the first on
+    full_match: float  # the score of a usual passage that holds each word of the query once
 
     def best(self, limit: int) -> dict[int, float]:
         # The best of a sample cannot beat the best of all, and so rule out nearly all of a large library at once.
@@ -56,7 +57,9 @@ class KeywordScores:
 
 def keyword_scores(query: str, shelves: Shelves) -> KeywordScores:
     index = _Index(terms := query_terms(query), shelves)
-    return KeywordScores(index.count, index.first_id, bm25.score(terms, index.postings(), index.lengths, index.count))
+    postings = list(index.postings())
+    scores = bm25.score(terms, postings, index.lengths, index.count)
+    return KeywordScores(index.count, index.first_id, scores, bm25.full_match(terms, postings, index.count))
 
 
 def _fetch(terms: list[QueryTerm], shelves: Shelves) -> dict[str, list[Any]]:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from statistics import mean
 from typing import Literal, get_args
 
 from common.database import release_connection
@@ -10,9 +11,10 @@ from rag.access import Scope, Shelves
 from rag.keyword_search import KeywordScores, keyword_scores
 from rag.models import Passage, VectorSpace
 from rag.vector_search import EXACT_UP_TO, nearest
-from search.encoders import embedder, reranker
+from search.closeness import closeness
+from search.encoders import embedder
 from search.fusion import fuse
-from search.language import reranker_knows
+from search.reranking import relevance
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,7 @@ Method = Literal["keyword", "vector", "hybrid", "reranked"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 CANDIDATES = 100
+LEAST_KEYWORD_WEIGHT = 0.05  # beside a weight of 1 for meaning
 RERANKED, RERANKED_FIRST = 10, 3
 RERANKER_WEIGHT = 0.3
 CLEARLY_RELEVANT, HIGHEST_LOGIT = 3.0, 11.0
@@ -31,8 +34,8 @@ class Hit:
     passage: Passage  # with its document
     score: float  # orders the hits of one search, and means nothing beyond it
     keyword: float = 0.0  # BM25
-    vector: float | None = None  # cosine
-    rerank: float | None = None  # a logit; None if the reranker did not see the passage
+    vector: float | None = None  # the cosine, on the default embedder's scale; None until the passage is embedded
+    rerank: float | None = None  # a logit, on one scale for all languages; None if no reranker saw the passage
 
 
 def search(
@@ -52,7 +55,8 @@ def search(
     by_vector = {} if method == "keyword" else _by_vector(query, shelves, keywords, list(by_keyword))
     if method != "vector" or not by_vector:
         by_keyword = (by_keyword or keywords.best(CANDIDATES)) | keywords.of(list(by_vector))
-    scores = fuse(by_keyword, by_vector, weights=[1, 1 if reranker_knows(query) else 0.3])
+    by_meaning = _stand_ins(by_keyword, by_vector) | by_vector
+    scores = fuse(by_keyword, by_meaning, weights=[_keyword_weight(keywords) if by_vector else 1, 1])
     best = list(scores)[: max(limit, RERANKED)]
     passages = shelves.passages().select_related("document").in_bulk(best)
     hits = [Hit(passages[pk], scores[pk], by_keyword.get(pk, 0), by_vector.get(pk)) for pk in best if pk in passages]
@@ -69,34 +73,44 @@ def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list
         return {}
     if not (space := VectorSpace.objects.filter(embedder=name, dimensions=len(vector)).first()):
         return {}
-    return nearest(vector, space, shelves, CANDIDATES, exact=keywords.count <= EXACT_UP_TO, also=also)
+    cosines = nearest(vector, space, shelves, CANDIDATES, exact=keywords.count <= EXACT_UP_TO, also=also)
+    return {pk: closeness(cosine, name) for pk, cosine in cosines.items()}
+
+
+def _stand_ins(by_keyword: dict[int, float], by_vector: dict[int, float]) -> dict[int, float]:
+    """A passage that is still to be embedded is taken to stand as high by meaning as it does by keyword."""
+    in_order = sorted(by_keyword, key=lambda pk: -by_keyword[pk])
+    cosines = sorted(by_vector.values(), reverse=True)
+    return {pk: cosine for pk, cosine in zip(in_order, cosines, strict=False) if pk not in by_vector}
+
+
+def _keyword_weight(keywords: KeywordScores) -> float:
+    """Keywords count as far as some passage holds the query's words. Across languages, they match only by chance."""
+    matched = float(keywords.scores.max()) / (keywords.full_match or 1)
+    return min(max(matched, LEAST_KEYWORD_WEIGHT), 1)
 
 
 def reranked(query: str, hits: list[Hit], *, for_one: bool = False) -> list[Hit]:
-    # A short question may not betray its language, but the passages that match it do.
-    if not hits or not reranker_knows(query) or not any(reranker_knows(hit.passage.text) for hit in hits[:3]):
-        return hits
     release_connection()
     texts = [hit.passage.indexed_text for hit in hits[:RERANKED]]
-    try:
-        logits = reranker().score(query, texts[:RERANKED_FIRST] if for_one else texts)
-        if len(logits) < len(texts) and not _is_decided(hits, logits):
-            logits = [*logits, *reranker().score(query, texts[len(logits) :])]
-    except ModelError as error:
-        logger.warning("Searching without the reranker: %s", error)
+    logits = relevance(query, texts[:RERANKED_FIRST] if for_one else texts)
+    if len(logits) < len(texts) and not _is_decided(hits, logits):
+        logits += relevance(query, texts[len(logits) :])
+    if not (known := [logit for logit in logits if logit is not None]):
         return hits
-    worst = min(logits)
-    top = [
-        replace(hit, rerank=logit, score=hit.score + RERANKER_WEIGHT * (logit - worst))
-        for hit, logit in zip(hits, logits, strict=False)
-    ]
+
+    def with_logit(hit: Hit, logit: float | None) -> Hit:
+        lead = (mean(known) if logit is None else logit) - min(known)
+        return replace(hit, rerank=logit, score=hit.score + RERANKER_WEIGHT * lead)
+
+    top = list(map(with_logit, hits, logits))
     return sorted(top, key=lambda hit: -hit.score) + hits[len(top) :]
 
 
-def _is_decided(hits: list[Hit], logits: list[float]) -> bool:
+def _is_decided(hits: list[Hit], logits: list[float | None]) -> bool:
     """Whether one of the first hits answers well, and no later one could overtake it."""
     unbeatable = hits[len(logits)].score + RERANKER_WEIGHT * HIGHEST_LOGIT
     return any(
-        logit > CLEARLY_RELEVANT and hit.score + RERANKER_WEIGHT * logit >= unbeatable
+        logit is not None and logit > CLEARLY_RELEVANT and hit.score + RERANKER_WEIGHT * logit >= unbeatable
         for hit, logit in zip(hits, logits, strict=False)
     )

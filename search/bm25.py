@@ -52,6 +52,13 @@ def score(
     return scores
 
 
+def full_match(terms: Sequence[QueryTerm], postings: Iterable[Postings], total: int) -> float:
+    """The score of a text of the usual length that holds each whole word once, even those that no text holds."""
+    return sum(
+        rarity(len(places), total) for term, (places, _) in zip(terms, postings, strict=True) if term.weight == 1
+    )
+
+
 def bm25(query: str, packed: Mapping[Key, bytes]) -> dict[Key, float]:
     """The score of each text that shares a term with the query, given `pack_keywords` of all the texts."""
     if not packed:

@@ -14,6 +14,10 @@ def reranker() -> Reranker:
     return import_string(settings.RERANKER)()
 
 
+def multilingual_reranker() -> Reranker:
+    return import_string(settings.MULTILINGUAL_RERANKER)()
+
+
 def reader() -> Reader:
     return import_string(settings.READER)()
 

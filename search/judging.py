@@ -12,8 +12,9 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from inference.encoders import Embedder, Vectors
+from search.closeness import stretch
 
-SHARPNESS, SMOOTHING = 8.0, 0.1
+SHARPNESS, SMOOTHING = 4.0, 0.1
 
 
 class Judge:
@@ -31,7 +32,8 @@ class Judge:
             if (name := model.name) not in self._fitted:
                 self._fitted[name] = self._fit(model, background)
         examples, weights = self._fitted[name]
-        return (_likeness(model.embed(texts, "query", background=background), examples) @ weights - 1).tolist()
+        vectors = model.embed(texts, "query", background=background)
+        return (_likeness(vectors, examples, name) @ weights - 1).tolist()
 
     def examples(self) -> tuple[list[str], list[str]]:
         yes, *no = ([self._spelling(line) for line in file.read_text("utf-8").splitlines()] for file in self._files)
@@ -46,7 +48,8 @@ class Judge:
         yes, no = self.examples()
         examples = self._vectors(model, yes + no, background).astype(np.float32)
         labels = np.array([2.0] * len(yes) + [0.0] * len(no))
-        return examples, np.linalg.solve(_likeness(examples, examples) + SMOOTHING * np.eye(len(labels)), labels)
+        likeness = _likeness(examples, examples, model.name)
+        return examples, np.linalg.solve(likeness + SMOOTHING * np.eye(len(labels)), labels)
 
     def _vectors(self, model: Embedder, texts: list[str], background: bool) -> Vectors:
         shipped = self.shipped_vectors(model.name)
@@ -63,5 +66,5 @@ class Judge:
         return vectors
 
 
-def _likeness(vectors: Vectors, examples: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * (vectors @ examples.T - 1), dtype=np.float32)
+def _likeness(vectors: Vectors, examples: Vectors, embedder: str) -> Vectors:
+    return np.exp(SHARPNESS * stretch(embedder) * (vectors @ examples.T - 1), dtype=np.float32)

@@ -44,6 +44,11 @@ def reranker():
 
 
 @pytest.fixture
+def multilingual_reranker():
+    return scripted.multilingual_reranker()
+
+
+@pytest.fixture
 def entailment():
     return scripted.entailment()
 

@@ -140,6 +140,7 @@ def reset():
     current.update(
         chat=ScriptedChat(), embedder=ScriptedEmbedder(), reranker=ScriptedReranker(), reader=ScriptedReader()
     )
+    current["multilingual_reranker"] = ScriptedReranker()
     current["entailment"] = ScriptedEntailment()
 
 
@@ -157,6 +158,10 @@ def reranker():
 
 def entailment():
     return current["entailment"]
+
+
+def multilingual_reranker():
+    return current["multilingual_reranker"]
 
 
 def reader():

@@ -7,11 +7,13 @@ from difflib import SequenceMatcher
 from companion.tutor.models import Question
 from inference.errors import ModelError
 from rag.answering.words import NEGATION, content_terms, numbers
+from search.closeness import closeness
 from search.encoders import embedder
 from search.terms import stem
 from search.words import without_accents, words
 
 CLOSE_SPELLING = 0.78
+RELATED_MEANING, CLOSE_MEANING = 0.66, 0.74
 _CHATTER = set(
     "i think it its is s the a an they are be that would must maybe probably perhaps answer called guess believe my um surely known as of".split()
 )
@@ -61,12 +63,13 @@ def explains_the_key(response: str, question: Question, others: Sequence[Questio
     shares = [_shared(given, content_terms(text) - key) for text in texts]
     try:
         model = embedder()
-        closeness = (model.embed(texts, "passage") @ model.embed([response], "query")[0]).tolist()
+        cosines = model.embed(texts, "passage") @ model.embed([response], "query")[0]
+        meanings = [closeness(cosine, model.name) for cosine in cosines.tolist()]
     except ModelError:
-        closeness = [0.0] * len(texts)
-    scores = [share + 4 * close for share, close in zip(shares, closeness, strict=True)]
+        meanings = [0.0] * len(texts)
+    scores = [share + 2 * meaning for share, meaning in zip(shares, meanings, strict=True)]
     return scores[0] >= max(scores) - 0.03 and (
-        shares[0] >= 0.4 or (shares[0] >= 0.12 and closeness[0] >= 0.84) or closeness[0] >= 0.88
+        shares[0] >= 0.4 or (shares[0] >= 0.12 and meanings[0] >= RELATED_MEANING) or meanings[0] >= CLOSE_MEANING
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 ENCODERS = {
     "embedder": "ibm-granite/granite-embedding-107m-multilingual",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "multilingual-reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "reader": "deepset/tinyroberta-squad2",
     "entailment": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SETTINGS = {
     "embedder": "COMPANION_EMBEDDER",
     "reranker": "COMPANION_RERANKER",
+    "multilingual-reranker": "COMPANION_MULTILINGUAL_RERANKER",
     "reader": "COMPANION_READER",
     "entailment": "COMPANION_ENTAILMENT",
     "chat": "COMPANION_MODEL",

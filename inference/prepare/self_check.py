@@ -61,7 +61,7 @@ def check_encoder(role: str, name: str, folder: Path) -> None:
 
     if role == "embedder":
         TextEmbedder(name, folder).embed(["A text."], "passage")
-    elif role == "reranker":
+    elif role in ("reranker", "multilingual-reranker"):
         TextReranker(folder).score("A question?", ["A text."])
     elif role == "entailment":
         TextEntailment(folder).judge([("A text.", "A claim.")])

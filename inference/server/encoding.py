@@ -1,6 +1,5 @@
 """The embedder and the reranker: text in, numbers out, in batches of like length."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from inference.encoders import Vectors
+from inference.encoders import Vectors, is_e5
 from inference.server.bert import Bert, Head
 from inference.server.tokenizing import load_tokenizer
 from inference.weights import read_json
@@ -67,7 +66,7 @@ class TextEmbedder(_Encoder):
         super().__init__(folder, "first" if pooling.get("pooling_mode_cls_token") else "mean")
         self.dimensions = self._bert.width
         prompts = read_json(folder / "config_sentence_transformers.json", {}).get("prompts") or {}
-        if re.search(r"(^|[/_-])e5([_-]|$)", name.lower()):  # trained with these, though its files do not say so
+        if is_e5(name):  # trained with these, though its files do not say so
             prompts = {"query": "query: ", "passage": "passage: "}
         self._openings = {
             "query": prompts.get("query", ""),

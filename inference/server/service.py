@@ -27,6 +27,8 @@ class Service:
         self._embedder = TextEmbedder(self._names["embedder"], choice["embedder"].path(cache))
         self._reranker = TextReranker(choice["reranker"].path(cache))
         self._reader_folder = choice["reader"].path(cache) if self._names.get("reader") else None
+        has_multilingual = self._names.get("multilingual-reranker")
+        self._multilingual_folder = choice["multilingual-reranker"].path(cache) if has_multilingual else None
         self._entailment_folder = choice["entailment"].path(cache) if self._names.get("entailment") else None
         self._entails_any_language = self._entailment_folder is not None and is_multilingual(self._entailment_folder)
         self._engine = engine
@@ -70,6 +72,7 @@ class Service:
             "embedder": self._names["embedder"],
             "dimensions": self._embedder.dimensions,
             "reranker": self._names["reranker"],
+            "multilingual_reranker": self._names.get("multilingual-reranker", ""),
             "multilingual_entailment": self._entails_any_language,
         }
 
@@ -90,11 +93,24 @@ class Service:
 
     def _rerank(self, call: Call) -> dict[str, Any]:
         query, texts = clean(call.field("query", str)), _texts(call.field("documents", list))
+        role = "multilingual-reranker" if call.field("multilingual", bool, False) else "reranker"
         with self._taking_turns(call) as turn:
-            scores = self._reranker.score(query, texts, turn)
+            if role == "reranker":
+                model = self._reranker
+            else:
+                with turn():
+                    model = self._multilingual_reranker
+            scores = model.score(query, texts, turn)
         best_first = sorted(enumerate(scores), key=lambda pair: -pair[1])
         results = [{"index": index, "relevance_score": score} for index, score in best_first]
-        return {"model": self._names["reranker"], "results": results}
+        return {"model": self._names[role], "results": results}
+
+    @cached_property
+    def _multilingual_reranker(self) -> TextReranker:
+        """Loaded at the first text that is not English, which many installations never see."""
+        if not self._multilingual_folder:
+            raise Rejected("This installation has no multilingual reranker.", 404)
+        return TextReranker(self._multilingual_folder)
 
     def _read(self, call: Call) -> dict[str, Any]:
         question, texts = clean(call.field("question", str)), _texts(call.field("documents", list))

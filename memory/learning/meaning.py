@@ -13,8 +13,8 @@ from search.judging import Judge
 from search.language import ENGLISH, language_of
 from search.terms import content_terms
 
-LASTING, LASTING_IF_PRIVATE = 0.2, -0.4  # a private matter only waits for the user's consent
-FORGETTING = 0.3  # high, since a mistake deletes
+LASTING, LASTING_IF_PRIVATE = 0.3, -0.4  # a private matter only waits for the user's consent
+FORGETTING = 0.4  # high, since a mistake deletes
 MOST_CLAUSES = 8
 LONGEST_WORDS = 24
 

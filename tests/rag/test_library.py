@@ -154,3 +154,15 @@ def test_formulas_are_found_by_keyword_and_spare_the_embedder(shelve, owner, emb
     shelve({"a.md": "A space is compact when x ∈ U ⊆ X ∧ q7 = { y | y < 1 } holds.", "b.md": "Plan B is a fine one."})
     assert sorted(embedder.seen) == ["A space is compact when holds.", "Plan B is a fine one."]
     assert found("q7", owner, "keyword") == ["a.md"]
+
+
+def test_a_word_shared_by_chance_does_not_outweigh_meaning_across_languages(shelve, owner, embedder):
+    real = embedder.embed
+
+    def translating(texts, kind, **options):
+        return real([text.replace("Cuándo empieza la cosecha real", "harvest time") for text in texts], kind, **options)
+
+    embedder.embed = translating
+    others = {f"{n}.txt": f"Harvest number {n} was poor." for n in range(8)}
+    shelve(others | {"wanted.txt": "Harvest time is in May.", "chance.txt": "A real one."})
+    assert found("Cuándo empieza la cosecha real", owner, "hybrid")[0] == "wanted.txt"
