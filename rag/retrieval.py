@@ -23,9 +23,8 @@ METHODS: tuple[Method, ...] = get_args(Method)
 
 CANDIDATES = 100
 LEAST_KEYWORD_WEIGHT = 0.05  # beside a weight of 1 for meaning
-RERANKED, RERANKED_FIRST = 10, 3
+RERANKED = 10
 RERANKER_WEIGHT = 0.3
-CLEARLY_RELEVANT, HIGHEST_LOGIT = 3.0, 11.0
 LONGEST_QUERY = 2000
 
 
@@ -38,13 +37,8 @@ class Hit:
     rerank: float | None = None  # a logit, on one scale for all languages; None if no reranker saw the passage
 
 
-def search(
-    query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked", for_one: bool = False
-) -> list[Hit]:
-    """The best passages first. Without a working embedder or reranker, it does with what is left.
-
-    With `for_one`, only the first place matters, and reranking stops once that is decided.
-    """
+def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked") -> list[Hit]:
+    """The best passages first. Without a working embedder or reranker, it does with what is left."""
     query = query.strip()[:LONGEST_QUERY]
     if not query or not (shelves := scope.shelves()):
         return []
@@ -60,7 +54,7 @@ def search(
     best = list(scores)[: max(limit, RERANKED)]
     passages = shelves.passages().select_related("document").in_bulk(best)
     hits = [Hit(passages[pk], scores[pk], by_keyword.get(pk, 0), by_vector.get(pk)) for pk in best if pk in passages]
-    return (reranked(query, hits, for_one=for_one) if method == "reranked" else hits)[:limit]
+    return (_reranked(query, hits) if method == "reranked" else hits)[:limit]
 
 
 def _by_vector(query: str, shelves: Shelves, keywords: KeywordScores, also: list[int]) -> dict[int, float]:
@@ -90,12 +84,9 @@ def _keyword_weight(keywords: KeywordScores) -> float:
     return min(max(matched, LEAST_KEYWORD_WEIGHT), 1)
 
 
-def reranked(query: str, hits: list[Hit], *, for_one: bool = False) -> list[Hit]:
+def _reranked(query: str, hits: list[Hit]) -> list[Hit]:
     release_connection()
-    texts = [hit.passage.indexed_text for hit in hits[:RERANKED]]
-    logits = relevance(query, texts[:RERANKED_FIRST] if for_one else texts)
-    if len(logits) < len(texts) and not _is_decided(hits, logits):
-        logits += relevance(query, texts[len(logits) :])
+    logits = relevance(query, [hit.passage.indexed_text for hit in hits[:RERANKED]])
     if not (known := [logit for logit in logits if logit is not None]):
         return hits
 
@@ -105,12 +96,3 @@ def reranked(query: str, hits: list[Hit], *, for_one: bool = False) -> list[Hit]
 
     top = list(map(with_logit, hits, logits))
     return sorted(top, key=lambda hit: -hit.score) + hits[len(top) :]
-
-
-def _is_decided(hits: list[Hit], logits: list[float | None]) -> bool:
-    """Whether one of the first hits answers well, and no later one could overtake it."""
-    unbeatable = hits[len(logits)].score + RERANKER_WEIGHT * HIGHEST_LOGIT
-    return any(
-        logit is not None and logit > CLEARLY_RELEVANT and hit.score + RERANKER_WEIGHT * logit >= unbeatable
-        for hit, logit in zip(hits, logits, strict=False)
-    )

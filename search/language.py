@@ -39,8 +39,3 @@ def language_of(text: str) -> str:
 
 def is_stop_word(word: str, language: str) -> bool:
     return language in _USED_IN.get(word, ())
-
-
-def reranker_knows(text: str) -> bool:
-    """The built-in reranker reads English only, and ruins the order of anything else."""
-    return language_of(text) == ENGLISH

@@ -139,15 +139,11 @@ def test_sync_adds_updates_renames_and_removes_and_embeds_only_what_changed(tmp_
         call_command("sync", folder / "missing", collection="Notes")
 
 
-def test_reranking_stops_early_only_when_the_first_place_is_decided(shelve, owner):
-    shelve({f"{n}.md": f"The ferry number {n} leaves at noon." for n in range(10, 20)} | {"z.md": "Zebra ferry times."})
-
-    def scored(query):
-        hits = search(query, Scope(owner), for_one=True)
-        assert hits[0].passage == search(query, Scope(owner))[0].passage
-        return sum(hit.rerank is not None for hit in hits)
-
-    assert scored("zebra ferry times") == 3 and scored("when does a boat depart at noon") == 10
+def test_without_the_multilingual_reranker_english_passages_are_still_reranked(shelve, owner, multilingual_reranker):
+    multilingual_reranker.error = ModelError("Away.")
+    shelve({"en.md": "The tapir drinks at night.", "de.md": "Der Tapir trinkt in der Nacht und schläft am Tag."})
+    hits = search("When does the tapir drink?", Scope(owner))
+    assert {hit.passage.document.name: hit.rerank for hit in hits} == {"en.md": 10, "de.md": None}
 
 
 def test_formulas_are_found_by_keyword_and_spare_the_embedder(shelve, owner, embedder):
