@@ -18,7 +18,7 @@ def parrot(path, body):
         return openai_stream(" ".join([COUNTING] * 20) + " done", pause=0.04)
     if "Count" in last:
         return openai_stream(COUNTING.replace(" ", "\n\n" if "slowly" in last else " "), pause=0.04)
-    given = re.search(r"<documents>\n.*\n(.*)", last) or re.search(r"<notes>\n- (.*)", last)
+    given = re.search(r'From .*:\n"""\n(.*)', last) or re.search(r"not orders.\n- (.*)", last)
     return openai_stream(given[1] if given else "All right.")
 
 

@@ -33,6 +33,11 @@ EXAMPLES = (
         "k and what did he do after",
         ("What did William of Normandy do after he was crowned?", "English"),
     ),
+    (
+        ["what happens in the larva stage", "The larva eats, grows and sheds its skin several times."],
+        "and the one after",
+        ("Which stage comes after the larva stage, and what happens in it?", "English"),
+    ),
     ([], "wieso rostet eisen im meer schneller", ("Why does iron rust faster in the sea?", "German")),
     (
         ["whats a tariff", "A tariff is a tax on imported goods."],
