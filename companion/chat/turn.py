@@ -198,7 +198,7 @@ class Turn:
         """Even where the model failed, or the budget is spent."""
         if self.concern != "possible":
             return outcome
-        return self.add_paragraph(replace(outcome, referred=True, error=""), crisis.gentle_referral())
+        return self.add_paragraph(replace(outcome, referred=True, error=""), crisis.gentle_referral(self.text))
 
     def add_paragraph(self, outcome: Outcome, words: str) -> Outcome:
         return self.extend(outcome, f"\n\n{words}" if outcome.content else words)

@@ -11,7 +11,7 @@ CONVINCING, RELEVANT, POSSIBLE = 3.0, -2.0, -8.0
 FOR_SMALL_TALK = 0.0
 FAR_BEHIND = 7.0
 CLOSE_COSINE = 0.70
-MOST_TERMS = 0.6  # the share of a query's terms that a passage must hold, where there is no better sign
+MOST_TERMS = 0.5  # the share of a query's terms that a passage must hold, where there is no better sign
 
 
 def relevant(query: str, hits: Sequence[Hit], *, bar: float = POSSIBLE) -> list[Hit]:

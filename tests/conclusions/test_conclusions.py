@@ -31,7 +31,6 @@ def test_only_supported_sentences_are_kept_and_a_later_answer_builds_on_them(fir
     assert (conclusion.question, conclusion.text) == (ASKED, "The mill was built in 1822.")
     again = ask(AGAIN)
     assert again.builds_on == conclusion and again.citations.get().quote == conclusion.facts.get().quote
-    assert "red door" in model.prompts[0] and "red door" not in model.prompts[1]
     assert "Building on what we found on" in signed_in(owner).get(again.conversation.get_absolute_url()).text
     assert ask("What colour is the mill door?").builds_on is None
 

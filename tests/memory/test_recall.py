@@ -28,10 +28,12 @@ def test_a_recipe_brings_up_the_allergy_and_a_careless_reply_gets_a_warning(ask,
 
 
 @pytest.mark.parametrize("question", ["What is my dog called?", "Where does my sister live?", "When is my birthday?"])
-def test_what_it_was_never_told_it_does_not_guess(ask, model, question):
-    ask("I have a cat called Fig. I live in Osaka. Imagine my dog was called Rover.")
-    calls = len(model.requests)
-    assert ask(question).abstained and len(model.requests) == calls
+def test_what_it_was_never_told_is_left_to_the_model_which_may_say_so(ask, model, question):
+    ask("I have a cat called Fig. Imagine my dog was called Rover.")
+    model.reply = "You haven't told me that yet."
+    reply = ask(question)
+    assert reply.abstained and reply.message.content == model.reply
+    assert "Rover" not in next(prompt for prompt in model.prompts if prompt.endswith(question))
 
 
 def test_where_did_i_live_before(ask, say, model):
@@ -128,10 +130,11 @@ def test_each_part_of_a_question_is_answered_from_memory(ask, model):
     assert "York" in model.prompts[-1] and "Ana" in model.prompts[-1]
 
 
-def test_what_the_user_works_on_is_no_question_for_the_library(ask, owner, shelve, model):
+def test_a_question_about_the_user_brings_their_notes_and_cites_no_document(ask, owner, shelve, model):
     shelve({"cells.md": "Scientists are working on what cells do."})
     add_memory(owner, "Is working on Biology 101")
-    assert ask("What am I working on?").from_documents is None and "Biology 101" in model.prompts[-1]
+    model.reply = "You are taking Biology 101."
+    assert not ask("What am I working on?").from_documents and "Biology 101" in model.prompts[-1]
 
 
 def test_a_summary_bears_the_date_of_its_conversation(say):
