@@ -24,7 +24,7 @@ METHODS: tuple[Method, ...] = get_args(Method)
 CANDIDATES = 100
 LEAST_KEYWORD_WEIGHT = 0.05  # beside a weight of 1 for meaning
 RERANKED = 10
-RERANKER_WEIGHT = 0.3
+RERANKER_WEIGHT = 0.4
 LONGEST_QUERY = 2000
 
 
