@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.driving import Figures, inside
+from tests.mock_provider import MockProvider
 from tests.servers import Instance
 
 CASES = Path(__file__).with_name("checking.txt")
@@ -24,8 +25,8 @@ class Case:
 
 
 def measure(options: Namespace) -> Figures:
-    with Instance() as instance:
-        for line in inside(instance.start("--no-chat"), "checking", "print_figures()").splitlines():
+    with MockProvider() as chat, Instance(COMPANION_MODEL_URL=f"{chat.url}/v1") as instance:
+        for line in inside(instance.start(), "checking", "print_figures()").splitlines():
             label, _, value = line.partition(": ")
             yield label, value
 

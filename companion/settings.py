@@ -215,6 +215,7 @@ DISTILLING_MODEL = "companion.providers.choosing.distilling_model"
 EMBEDDER = os.environ.get("COMPANION_EMBEDDER_FACTORY", "companion.providers.choosing.embedder")
 MODEL_USES_TOOLS = bool(CONFIG.model_url) and os.environ.get("COMPANION_MODEL_TOOLS") == "1"
 JUDGING_EMBEDDER = "companion.configured_models.embedder"  # always the built-in one, so that these words never leave
+CHECKING_EMBEDDER = JUDGING_EMBEDDER
 RERANKER = "companion.configured_models.reranker"
 MULTILINGUAL_RERANKER = "companion.configured_models.multilingual_reranker"
 ENTAILMENT = "companion.configured_models.entailment"

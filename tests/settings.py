@@ -17,7 +17,7 @@ os.environ.pop("COMPANION_BACKUP_PASSPHRASE", None)
 CELERY_BROKER_URL = "memory://"  # the work_off fixture plays the workers
 
 CHAT_MODEL = DISTILLING_MODEL = "tests.scripted.chat_model"
-EMBEDDER = "tests.scripted.embedder"
+EMBEDDER = CHECKING_EMBEDDER = "tests.scripted.embedder"
 ENTAILMENT = "tests.scripted.entailment"
 JUDGING_EMBEDDER = "tests.scripted.no_embedder"
 READER = "tests.scripted.reader"

@@ -14,6 +14,7 @@ _SPELLED = dict(zip(_UNITS, range(20), strict=True)) | dict(zip(_TENS, range(20,
 _DIGITS = r"(?<![A-Za-z\d])(?:\d{1,3}(?:[ \u00a0\u202f]\d{3}(?!\d)){1,6}|\d{1,30})(?:[.,]\d{1,30}){0,6}"
 _WORDS = rf"\b(?a:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_UNITS[1:10])}))?|{'|'.join(_UNITS)})\b"
 _NUMBER = re.compile(rf"{_DIGITS}|{_WORDS}", re.IGNORECASE)
+_DECADE = re.compile(r"\d{3}0['’]?s\b")
 _THOUSANDS_MARK = re.compile(r"\D(?=\d{3}(?!\d))")
 
 
@@ -23,6 +24,10 @@ class Number:
     start: int
     end: int
     spelled: bool  # in English words
+    is_decade: bool = False  # as in "the 1960s"
+
+    def covers(self, value: Decimal) -> bool:
+        return self.value <= value < self.value + 10 if self.is_decade else self.value == value
 
 
 def find_numbers(text: str) -> list[Number]:
@@ -33,7 +38,8 @@ def find_numbers(text: str) -> list[Number]:
             value = sum(_SPELLED[word] for word in re.split("[- ]", match[0].lower()))
             found.append(Number(Decimal(value), *match.span(), spelled=True))
         else:
-            found += [Number(value, *match.span(), spelled=False) for value in _values(match[0])]
+            is_decade = bool(_DECADE.match(text, match.start()))
+            found += [Number(value, *match.span(), spelled=False, is_decade=is_decade) for value in _values(match[0])]
     return found
 
 

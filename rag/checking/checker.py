@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.conf import settings
+from django.utils.module_loading import import_string
+
 from inference.errors import ModelError
 from rag.checking.meaning import Meanings
 from rag.checking.weighing import Claim, Verdict, Weighing
 from rag.checking.wording import plain, shared_words, spelled_out
 from rag.excerpts import Excerpt, is_heading
-from search.encoders import embedder, entailment
+from search.encoders import entailment
 from search.language import ENGLISH, language_of
 from text.numbers import numbers
 
@@ -19,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Closeness in meaning, from 0 to 1.
 RELATED = 0.2
-SAME_SUBJECT = 0.4  # the model also calls unrelated sentences contradictions, so only a close one counts
+SAME_SUBJECT = 0.3  # the model also calls unrelated sentences contradictions, so only a close one counts
 
 LONGEST_CLAIM = 1000  # characters; the model would not read to the end of a longer one
 LONGEST_REMARK = 80
@@ -53,7 +56,7 @@ class Checker:
 
     @cached_property
     def _meanings(self) -> Meanings:
-        return Meanings(embedder(), self._background)
+        return Meanings(import_string(settings.CHECKING_EMBEDDER)(), self._background)
 
     def _check(self, text: str, before: str) -> Check:
         is_prose = any(map(str.isalnum, text)) and not text.startswith("#") and not _QUESTION.search(text)
@@ -73,8 +76,8 @@ class Checker:
             return Check("unsupported")
         weighing = Weighing(Claim(claim, self._question, before), ranked, sources, self._background)
         verdict, excerpts = weighing.decide()
-        if verdict == "contradicted" and not nearest:
-            return Check("unsupported")
+        if verdict == "contradicted" and max(closeness[excerpt] for excerpt in excerpts) < SAME_SUBJECT:
+            return Check("unsupported", nearest=nearest)
         return Check(verdict, excerpts, nearest)
 
     def _without_remarks(self, text: str, sources: list[str]) -> str:
@@ -98,4 +101,4 @@ class Checker:
             for close, text in zip(closeness, texts, strict=True)
         ]
         order = sorted(range(len(sources)), key=lambda index: -scores[index])
-        return {sources[index]: max(closeness[index], shared_words(claim, texts[index]) - 0.2) for index in order}
+        return {sources[index]: max(closeness[index], shared_words(claim, texts[index])) for index in order}

@@ -6,26 +6,25 @@ from decimal import Decimal
 from typing import Literal
 
 from inference.encoders import Judgement
-from rag.checking import sums, tables
-from rag.checking.wording import names_missing, premise, shared_words, spelled_out
+from rag.checking import scales, sums, tables
+from rag.checking.wording import adds_a_phrase, names_missing, needed_for, premise, shared_words
 from rag.excerpts import Excerpt
 from search.encoders import entailment
-from search.terms import content_terms
 from text.numbers import Number, find_numbers, numbers
 
 Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
-Outcome = tuple[Verdict, list[Excerpt]]
+Group = list[Excerpt]  # the sentences of one premise
 
 # Probabilities from the entailment model.
+CERTAIN = 0.95
+VERY_LIKELY = 0.85
 LIKELY = 0.6
-CERTAIN = 0.85
-DOUBTFUL = 0.3
-UNLIKELY = 0.05
+POSSIBLE = 0.3
+UNLIKELY = 0.1
 
-REWORDED = 0.8  # the share of a claim's words that must be the source's, where the model leans neither way
-MOST_EXCERPTS = 3
+SAME_WORDS = 0.8  # the share of a claim's words that a source holds
 MOST_CANDIDATES = 12
-MOST_SWAPS = 3
+MOST_SWAPS = 2
 
 
 @dataclass(frozen=True)
@@ -44,85 +43,142 @@ class Weighing:
         self._sources = sources
         self._background = background
         self._judged: dict[tuple[str, str], Judgement] = {}
-        # Three premises, each wider than the last.
+        self._asked = numbers(claim.question)
+        # "One" and "two" are left to the model, since they are often no figure: "one of them", "the two sides".
+        self._stated = [figure for figure in find_numbers(claim.text) if not figure.spelled or figure.value > 2]
         self._best = ranked[:1]
-        self._joined = self._needed(self._ranked)
-        self._widest = list(dict.fromkeys([*self._joined, *ranked[:2], *self._sentence_before(ranked[0])]))
+        self._named_rows = tables.named_rows(claim.text, self._ranked)
+        others = [source for source in self._ranked if not source.table_header or source in self._named_rows]
+        self._joined = needed_for(claim.text, self._best + others)
+        self._around = self._best + self._neighbours(ranked[0], (-1, 1, 2))
+        self._widest = list(dict.fromkeys([*self._joined, *ranked[:2], *self._neighbours(ranked[0], (-1, 1))]))
 
-    def decide(self) -> Outcome:
+    def decide(self) -> tuple[Verdict, Group]:
         if sums.has_wrong_equation(self._claim.text):
             return "unsupported", []
-        misread_rows = self._misread_rows()
-        if not misread_rows and (group := self._entailing_group()):
-            return "supported", self._needed(group)
+        if on_scale := self._place_on_scale():
+            return on_scale
+        if rows := self._misread_rows():
+            is_sum = self._may_be_sum() and self._sources_of_sum()
+            return "supported" if is_sum else "contradicted", rows
+        if group := self._entailing_group():
+            return "supported", needed_for(self._claim.text, group)
         if holders := self._sources_of_sum():
             return "supported", holders
-        if misread_rows:
-            return "contradicted", misread_rows
         if group := self._contradicting_group():
-            return "contradicted", group
+            return "contradicted", needed_for(self._claim.text, group)
         if self._is_rewording():
-            return "supported", self._needed(self._widest)
+            return "supported", needed_for(self._claim.text, self._widest)
         return "unsupported", []
 
-    def _entailing_group(self) -> list[Excerpt]:
-        bar = LIKELY
-        for group in (self._best, self._joined, self._widest):
-            if self._has_strange_figure(group) or self._has_strange_name(group):
-                continue
+    def _place_on_scale(self) -> tuple[Verdict, Group] | None:
+        """Code finds the side of the boundary on which the claim's figure lies. The model says which side it describes."""
+        new = self._new_figures(self._widest)
+        if len(new) != 1:
+            return None
+        for source in self._widest:
+            if sides := scales.sides(new[0].value, source.text):
+                group = [source, *self._neighbours(source, (-1,))]
+                own, other = (self._judge(group, self._swapped(new[0], side)) for side in sides)
+                lead = (own.entailment - own.contradiction) - (other.entailment - other.contradiction)
+                if lead >= LIKELY and own.contradiction < POSSIBLE:
+                    return "supported", [source]
+                if -lead >= LIKELY and own.contradiction >= LIKELY:
+                    return "contradicted", [source]
+        return None
+
+    def _entailing_group(self) -> Group:
+        groups = [self._best, self._joined, self._around, self._widest]
+        if self._alters_the_best():
+            # Given two sentences, the model accepts the subject of one with the rest of the other.
+            groups = [[source] for source in self._ranked[1:3]]
+        least = LIKELY
+        for group in groups:
             judgement = self._judge(group)
-            if judgement.entailment >= bar:
+            if judgement.entailment >= least and self._details_agree(group):
                 return group
-            if judgement.contradiction >= LIKELY:
-                bar = CERTAIN
+            if judgement.contradiction >= POSSIBLE:
+                least = CERTAIN
         return []
 
-    def _contradicting_group(self) -> list[Excerpt]:
-        doubt = self._judge(self._widest).contradiction
-        if doubt < DOUBTFUL:
-            return []
+    def _alters_the_best(self) -> bool:
+        """Whether the claim is in the nearest sentence's words, and yet contradicts it."""
+        is_alike = shared_words(self._claim.text, premise(self._best)) >= SAME_WORDS
+        return is_alike and self._judge(self._best).contradiction >= LIKELY
+
+    def _details_agree(self, group: Group) -> bool:
+        """A name or a figure that the source lacks may still follow from it, as a continent does from a country."""
+        figures = [figure for figure in self._new_figures(group) if figure.value not in self._asked]
+        if not figures and not self._has_strange_name(group):
+            return True
+        return self._judge(group).entailment >= CERTAIN and all(self._is_bound(one, group) for one in figures)
+
+    def _is_bound(self, figure: Number, group: Group) -> bool:
+        """Whether the model compares it with the source's, as in "before 1970", and does not merely overlook it.
+
+        The claim must stop following once the figure is moved to the other side of the source's, or onto it.
+        """
+        for value in self._nearest_figures(figure, group)[:1]:
+            beyond = value * 2 - figure.value if figure.value < value * 2 else value / 2
+            return any(self._judge(group, self._swapped(figure, one)).entailment < POSSIBLE for one in (beyond, value))
+        return False
+
+    def _contradicting_group(self) -> Group:
         new = self._new_figures(self._widest)
-        if new and any(self._misquotes(figure) for figure in new[:2]):
+        if any(self._misquotes(figure) for figure in new[:2]):
             return self._joined
         # The model takes any new figure for a contradiction, although it may be a sum that code could not redo.
-        text = self._without(new)
-        if self._judge(self._widest, text).contradiction >= LIKELY:
-            for group in (self._best, self._joined):
-                if self._judge(group, text).contradiction >= CERTAIN:
-                    return group
+        text = self._without(new) if self._may_be_sum() else self._claim.text
+        if self._alters_the_best() and text == self._claim.text:
+            return self._best
+        if self._judge(self._around, text).contradiction < UNLIKELY:
+            return []
+        if self._judge(self._widest, text).entailment >= LIKELY:
+            return []
+        for group in (self._best, self._joined, self._around):
+            if self._judge(group, text).contradiction >= VERY_LIKELY:
+                return group
         return []
 
     def _is_rewording(self) -> bool:
         """The model is shy of long sentences that join several others, even in the source's own words."""
+        source = premise(self._widest)
         return (
-            shared_words(self._claim.text, premise(self._widest)) >= REWORDED
+            shared_words(self._claim.text, source) >= SAME_WORDS
+            and not adds_a_phrase(self._claim.text, source)
             and not self._new_figures(self._widest)
             and not self._has_strange_name(self._widest)
-            and self._judge(self._widest).contradiction < UNLIKELY
+            and all(self._judge(group).contradiction < UNLIKELY for group in (self._best, self._widest))
         )
 
-    def _sources_of_sum(self) -> list[Excerpt]:
+    def _may_be_sum(self) -> bool:
+        return len(self._asked | {figure.value for figure in self._stated}) > 1
+
+    def _sources_of_sum(self) -> Group:
         """The sentences that hold the operands, if each figure that the claim brings in is a sum on them."""
-        results = [figure for figure in self._new_figures(self._widest) if figure.value not in self._asked()]
+        results = [figure for figure in self._new_figures(self._joined) if figure.value not in self._asked]
         if len(results) > 1:
             results = [figure for figure in results if figure.value not in sums.CONVERSIONS]
         operands = self._operands(results)
         if not operands or self._has_strange_name(self._widest):
             return []
-        # Small numbers can be made by chance. A claim that shows no working may simply have a figure wrong.
-        shows_working = bool(operands & numbers(self._claim.text))
-        if not shows_working and any(self._misquotes(figure) for figure in results[:2]):
+        holders = needed_for(self._claim.text, [source for source in self._widest if operands & numbers(source.text)])
+        without_results = self._judge(holders, self._without(results))
+        if without_results.contradiction >= LIKELY:
             return []
-        holders = [source for source in self._widest if operands & numbers(source.text)][:MOST_EXCERPTS]
-        return holders if self._judge(holders, self._without(results)).contradiction < LIKELY else []
+        if operands & numbers(self._claim.text):
+            return holders
+        # Small numbers can be made by chance. A claim that shows no working may simply have a figure wrong.
+        is_about_them = bool(self._asked) or without_results.entailment >= POSSIBLE
+        return holders if is_about_them and not any(map(self._misquotes, results[:2])) else []
 
     def _operands(self, results: list[Number]) -> set[Decimal]:
         """The source's figures that the results are made from. None unless every result can be made."""
-        found = self._figures_of(self._widest)
         stated = numbers(f"{self._claim.before} {self._claim.text}")
-        given = self._asked() | (stated & {*found, *sums.CONVERSIONS})
-        # A figure of the second nearest sentence counts only if it is stated, since each one adds chance results.
-        found = [value for value in found if value in stated or value in self._figures_of(self._joined)]
+        # A figure of any other sentence counts only if it is stated, since each one adds chance results.
+        at_hand = stated | set(_figures_of(self._best + self._named_rows))
+        found = [value for value in _figures_of(self._widest) if value in at_hand]
+        given = self._asked | (stated & {*found, *sums.CONVERSIONS})
         for earlier in find_numbers(self._claim.before)[-sums.MOST_OPERANDS :]:
             if sums.operands_of(earlier.value, found, given):
                 given.add(earlier.value)
@@ -136,39 +192,35 @@ class Weighing:
         return operands
 
     def _misquotes(self, figure: Number) -> bool:
-        """Whether the claim would follow from the source, had it one of the source's figures in place of this one."""
-        unused = [value for value in self._figures_of(self._joined) if value not in numbers(self._claim.text)]
-        unused.sort(key=lambda value: abs((value + 1).ln() - (figure.value + 1).ln()))
-        opening, rest = self._claim.text[: figure.start], self._claim.text[figure.end :]
-        swapped = (f"{opening}{value}{rest}" for value in unused[:MOST_SWAPS])
-        return any(self._judge(self._joined, text).entailment >= CERTAIN for text in swapped)
+        """Whether the source denies the claim, and would entail it with one of its own figures in place of this one."""
+        if self._judge(self._joined).contradiction < POSSIBLE:
+            return False
+        swapped = (self._swapped(figure, value) for value in self._nearest_figures(figure, self._joined)[:MOST_SWAPS])
+        return any(self._judge(self._joined, text).entailment >= LIKELY for text in swapped)
 
-    def _misread_rows(self) -> list[Excerpt]:
-        rows = tables.named_rows(self._claim.text, self._ranked)
-        in_prose = self._figures_of([source for source in self._widest if not source.table_header])
-        figures = {figure.value for figure in self._stated()} - set(in_prose) - self._asked()
-        return rows[:MOST_EXCERPTS] if tables.from_another_row(figures, rows, self._sources) else []
+    def _misread_rows(self) -> Group:
+        if not self._best[0].table_header:
+            return []
+        rows = self._named_rows
+        in_prose = _figures_of([source for source in self._widest if not source.table_header])
+        figures = {figure.value for figure in self._stated} - set(in_prose) - self._asked
+        return needed_for(self._claim.text, rows) if tables.from_another_row(figures, rows, self._sources) else []
 
-    def _has_strange_figure(self, group: list[Excerpt]) -> bool:
-        return any(figure.value not in self._asked() for figure in self._new_figures(group))
-
-    def _has_strange_name(self, group: list[Excerpt]) -> bool:
+    def _has_strange_name(self, group: Group) -> bool:
         around = " ".join(f"{one.passage or one.text} {one.title} {one.heading} {one.table_header}" for one in group)
         return names_missing(self._claim.text, around, self._claim.question)
 
-    def _new_figures(self, group: list[Excerpt]) -> list[Number]:
+    def _new_figures(self, group: Group) -> list[Number]:
         known = numbers(f"{premise(group)}\n{group[0].title}")
-        return [figure for figure in self._stated() if figure.value not in known]
+        return [figure for figure in self._stated if not any(map(figure.covers, known))]
 
-    def _stated(self) -> list[Number]:
-        """ "One" and "two" are left to the model, since they are often no figure: "one of them", "the two sides"."""
-        return [figure for figure in find_numbers(self._claim.text) if not figure.spelled or figure.value > 2]
+    def _nearest_figures(self, figure: Number, group: Group) -> list[Decimal]:
+        """The source's figures that the claim does not use, those of a like size first."""
+        unused = [value for value in _figures_of(group) if value not in numbers(self._claim.text)]
+        return sorted(unused, key=lambda value: abs((value + 1).ln() - (figure.value + 1).ln()))
 
-    def _asked(self) -> set[Decimal]:
-        return numbers(self._claim.question)
-
-    def _figures_of(self, group: list[Excerpt]) -> list[Decimal]:
-        return list(dict.fromkeys(figure.value for source in group for figure in find_numbers(source.text)))
+    def _swapped(self, figure: Number, value: Decimal | str) -> str:
+        return f"{self._claim.text[: figure.start]}{value}{self._claim.text[figure.end :]}"
 
     def _without(self, figures: list[Number]) -> str:
         """The claim, with these figures left open."""
@@ -177,27 +229,19 @@ class Weighing:
             text = f"{text[:start]}some{text[end:]}"
         return text
 
-    def _needed(self, group: list[Excerpt]) -> list[Excerpt]:
-        """The first, and those others that hold words of the claim which it lacks."""
-        held = {source: set(content_terms(spelled_out(source))) for source in group}
-        needed = group[:1]
-        lacking = set(content_terms(self._claim.text)) - held[group[0]]
-        while len(needed) < MOST_EXCERPTS:
-            best = max(group, key=lambda source: len(lacking & held[source]))
-            if not lacking & held[best]:
-                break
-            needed.append(best)
-            lacking -= held[best]
-        return needed
+    def _neighbours(self, excerpt: Excerpt, steps: tuple[int, ...]) -> Group:
+        """They often name what the excerpt calls "it", or finish its thought. A row stands alone."""
+        if excerpt.table_header:
+            return []
+        same_passage = (one for one in self._sources if one.passage_id == excerpt.passage_id and not one.table_header)
+        return [one for one in same_passage if one.place[1] - excerpt.place[1] in steps]
 
-    def _sentence_before(self, excerpt: Excerpt) -> list[Excerpt]:
-        """It often names what the excerpt calls "it". A row stands alone."""
-        place = (excerpt.place[0], excerpt.place[1] - 1)
-        earlier = [one for one in self._sources if one.passage_id == excerpt.passage_id and one.place == place]
-        return [] if excerpt.table_header else earlier
-
-    def _judge(self, group: list[Excerpt], text: str = "") -> Judgement:
+    def _judge(self, group: Group, text: str = "") -> Judgement:
         pair = (premise(group), text or self._claim.text)
         if pair not in self._judged:
             self._judged[pair] = entailment().judge([pair], background=self._background)[0]
         return self._judged[pair]
+
+
+def _figures_of(group: Group) -> list[Decimal]:
+    return list(dict.fromkeys(figure.value for source in group for figure in find_numbers(source.text)))

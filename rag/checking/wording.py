@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 
 from rag.excerpts import CELL_BREAK, Excerpt
 from search.language import language_of
 from search.terms import content_terms, terms
+
+MOST_EXCERPTS = 3
 
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])")
 _CAPITALISED = regex.compile(r"(?<=[\p{L}\d,] [(\"“']?)\p{Lu}[\p{L}\d]+")
@@ -42,6 +45,26 @@ def shared_words(claim: str, source: str) -> float:
     """The share of the claim's content words that the source holds."""
     claimed = set(content_terms(claim))
     return len(claimed & set(terms(source))) / max(len(claimed), 1)
+
+
+def adds_a_phrase(claim: str, source: str) -> bool:
+    """Whether two content words in a row are new. A single one is usually a synonym."""
+    held = set(terms(source))
+    return any(held.isdisjoint(pair) for pair in pairwise(content_terms(claim)))
+
+
+def needed_for(claim: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """The first, and those others that hold words of the claim which it lacks."""
+    held = {excerpt: set(content_terms(spelled_out(excerpt))) for excerpt in excerpts}
+    needed = [excerpts[0]]
+    lacking = set(content_terms(claim)) - held[excerpts[0]]
+    while len(needed) < MOST_EXCERPTS:
+        best = max(excerpts, key=lambda excerpt: len(lacking & held[excerpt]))
+        if not lacking & held[best]:
+            break
+        needed.append(best)
+        lacking -= held[best]
+    return needed
 
 
 def names_missing(claim: str, source: str, question: str) -> bool:
