@@ -22,7 +22,10 @@ LIKELY = 0.6
 POSSIBLE = 0.3
 UNLIKELY = 0.1
 
-SAME_WORDS = 0.8  # the share of a claim's words that a source holds
+# The share of a claim's words that a source holds.
+SAME_WORDS = 0.8
+SAME_SUBJECT = 0.4
+
 MOST_CANDIDATES = 12
 MOST_SWAPS = 2
 
@@ -138,7 +141,10 @@ class Weighing:
         for group in (self._best, self._joined, self._around):
             if self._judge(group, text).contradiction >= VERY_LIKELY:
                 return group
-        return []
+        # Weaker doubt counts where the two speak of the same things, and the sentences around do not dispel it.
+        doubt = min(self._judge(group, text).contradiction for group in (self._best, self._around))
+        is_on_subject = shared_words(self._claim.text, premise(self._best)) >= SAME_SUBJECT
+        return self._best if doubt >= LIKELY and is_on_subject else []
 
     def _is_rewording(self) -> bool:
         """The model is shy of long sentences that join several others, even in the source's own words."""

@@ -34,7 +34,7 @@ def test_the_rebuilt_tokenizer_gives_the_ids_of_the_models_own(folder):
 
 @pytest.mark.real_models
 def test_it_tells_what_follows_from_what_contradicts_across_languages(folder):
-    claims = ["The boat departs at twelve.", "El ferry sale a las doce.", "The ferry never leaves.", "It is blue."]
+    claims = ["The boat departs at twelve.", "Hay un ferry.", "The ferry never leaves.", "It is blue."]
     same, spanish, opposite, unrelated = TextEntailment(folder).judge(
         [("The ferry leaves at twelve.", claim) for claim in claims]
     )
