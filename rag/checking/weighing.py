@@ -7,7 +7,7 @@ from typing import Literal
 
 from inference.encoders import Judgement
 from rag.checking import scales, sums, tables
-from rag.checking.wording import adds_a_phrase, names_missing, needed_for, premise, shared_words
+from rag.checking.wording import adds_a_phrase, names_missing, needed_for, premise, shared_words, words_held
 from rag.excerpts import Excerpt
 from search.encoders import entailment
 from text.numbers import Number, find_numbers, numbers
@@ -21,9 +21,11 @@ VERY_LIKELY = 0.85
 LIKELY = 0.6
 POSSIBLE = 0.3
 UNLIKELY = 0.1
+NEGLIGIBLE = 0.02
 
 # The share of a claim's words that a source holds.
 SAME_WORDS = 0.8
+MOST_WORDS = 0.6
 SAME_SUBJECT = 0.4
 
 MOST_CANDIDATES = 12
@@ -42,6 +44,7 @@ class Weighing:
 
     def __init__(self, claim: Claim, ranked: list[Excerpt], sources: Sequence[Excerpt], background: bool) -> None:
         self._claim = claim
+        self._related = ranked
         self._ranked = ranked[:MOST_CANDIDATES]
         self._sources = sources
         self._background = background
@@ -69,45 +72,47 @@ class Weighing:
         if holders := self._sources_of_sum():
             return "supported", holders
         if group := self._contradicting_group():
-            return "contradicted", needed_for(self._claim.text, group)
+            quoted = needed_for(self._claim.text, group)
+            return "contradicted", sorted(quoted, key=lambda source: -self._judge([source]).contradiction)
         if self._is_rewording():
             return "supported", needed_for(self._claim.text, self._widest)
         return "unsupported", []
 
     def _place_on_scale(self) -> tuple[Verdict, Group] | None:
         """Code finds the side of the boundary on which the claim's figure lies. The model says which side it describes."""
-        new = self._new_figures(self._widest)
-        if len(new) != 1:
+        if not self._stated or self._stated[0].value in _figures_of(self._best):
             return None
-        for source in self._widest:
-            if sides := scales.sides(new[0].value, source.text):
+        for source in self._related:
+            new = self._new_figures([source])
+            if len(new) == 1 and (sides := scales.sides(new[0].value, source.text)):
                 group = [source, *self._neighbours(source, (-1,))]
                 own, other = (self._judge(group, self._swapped(new[0], side)) for side in sides)
                 lead = (own.entailment - own.contradiction) - (other.entailment - other.contradiction)
                 if lead >= LIKELY and own.contradiction < POSSIBLE:
                     return "supported", [source]
-                if -lead >= LIKELY and own.contradiction >= LIKELY:
+                if -lead >= LIKELY and own.contradiction >= CERTAIN:
                     return "contradicted", [source]
         return None
 
     def _entailing_group(self) -> Group:
         groups = [self._best, self._joined, self._around, self._widest]
-        if self._alters_the_best():
+        if self._alters_the_best(POSSIBLE):
             # Given two sentences, the model accepts the subject of one with the rest of the other.
-            groups = [[source] for source in self._ranked[1:3]]
-        least = LIKELY
+            held = words_held(self._claim.text, premise(self._best))
+            groups = [[one] for one in self._ranked[1:3] if words_held(self._claim.text, premise([one])) >= held]
+        doubt = 0.0
         for group in groups:
             judgement = self._judge(group)
-            if judgement.entailment >= least and self._details_agree(group):
+            doubt = max(doubt, judgement.contradiction)
+            if judgement.entailment >= _least_entailment(doubt) and self._details_agree(group):
                 return group
-            if judgement.contradiction >= POSSIBLE:
-                least = CERTAIN
         return []
 
-    def _alters_the_best(self) -> bool:
-        """Whether the claim is in the nearest sentence's words, and yet contradicts it."""
-        is_alike = shared_words(self._claim.text, premise(self._best)) >= SAME_WORDS
-        return is_alike and self._judge(self._best).contradiction >= LIKELY
+    def _alters_the_best(self, least_doubt: float) -> bool:
+        """Whether the claim is in the nearest sentence's words, and yet is at odds with it."""
+        judgement = self._judge(self._best)
+        is_alike = shared_words(self._claim.text, premise(self._best)) >= MOST_WORDS
+        return is_alike and judgement.contradiction >= max(least_doubt, judgement.entailment)
 
     def _details_agree(self, group: Group) -> bool:
         """A name or a figure that the source lacks may still follow from it, as a continent does from a country."""
@@ -132,9 +137,9 @@ class Weighing:
             return self._joined
         # The model takes any new figure for a contradiction, although it may be a sum that code could not redo.
         text = self._without(new) if self._may_be_sum() else self._claim.text
-        if self._alters_the_best() and text == self._claim.text:
+        if self._alters_the_best(VERY_LIKELY) and text == self._claim.text:
             return self._best
-        if self._judge(self._around, text).contradiction < UNLIKELY:
+        if all(self._judge(group, text).contradiction < UNLIKELY for group in (self._around, self._widest)):
             return []
         if self._judge(self._widest, text).entailment >= LIKELY:
             return []
@@ -247,6 +252,13 @@ class Weighing:
         if pair not in self._judged:
             self._judged[pair] = entailment().judge([pair], background=self._background)[0]
         return self._judged[pair]
+
+
+def _least_entailment(doubt: float) -> float:
+    """The more that any premise seemed to contradict the claim, the surer the model must be of another."""
+    if doubt >= POSSIBLE:
+        return CERTAIN
+    return LIKELY if doubt >= NEGLIGIBLE else POSSIBLE
 
 
 def _figures_of(group: Group) -> list[Decimal]:

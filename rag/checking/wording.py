@@ -43,8 +43,11 @@ def premise(excerpts: Sequence[Excerpt]) -> str:
 
 def shared_words(claim: str, source: str) -> float:
     """The share of the claim's content words that the source holds."""
-    claimed = set(content_terms(claim))
-    return len(claimed & set(terms(source))) / max(len(claimed), 1)
+    return len(words_held(claim, source)) / max(len(set(content_terms(claim))), 1)
+
+
+def words_held(claim: str, source: str) -> set[str]:
+    return set(content_terms(claim)) & set(terms(source))
 
 
 def adds_a_phrase(claim: str, source: str) -> bool:

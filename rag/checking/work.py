@@ -15,6 +15,7 @@ from rag.excerpts import Excerpt, without_overlap
 
 MOST_CHARACTERS = 20_000
 MOST_SENTENCES = 300
+LONGEST_TITLE = 60  # characters
 PASSAGES = 4
 PASSAGES_IN_CONTEXT = 2
 
@@ -59,13 +60,21 @@ class Work:
 
     def _check(self, index: int) -> Check:
         segment = self._segments[index]
-        if segment.kind in ("frame", "block"):
+        if segment.kind in ("frame", "block") or (index == 0 and self._has_title()):
             return Check("unchecked")
         sentence = self._text[segment.start : segment.end]
         previous = self._segments[index - 1].start if index else segment.start
         self._excerpts[:] = self._search(sentence, self._text[previous : segment.end])
         release_connection()
         return self._checker.check(sentence, self._text[: segment.start])
+
+    def _has_title(self) -> bool:
+        """Whether the first line is short and lacks a full stop, although the sentence after it has one."""
+        if len(self) < 2:
+            return False
+        first, second = (self._text[segment.start : segment.end] for segment in self._segments[:2])
+        is_bare = self._text.lstrip().startswith(first) and first[-1].isalnum()
+        return is_bare and len(first) <= LONGEST_TITLE and not second[-1].isalnum()
 
     def _search(self, sentence: str, in_context: str) -> list[Excerpt]:
         """The sentence before often names what this one calls "it", so the two are also searched for together."""

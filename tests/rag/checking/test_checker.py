@@ -67,6 +67,15 @@ def test_a_figure_is_placed_on_a_scale(entailment):
     assert verdict("A depth of 10 is shallow.", source) == "contradicted"
 
 
+def test_a_second_sentence_cannot_undo_the_contradiction_of_the_nearest(entailment):
+    def judge(pairs, background):
+        return [Judgement(0.99, 0) if "culvert" in premise else Judgement(0, 0.99) for premise, _ in pairs]
+
+    entailment.judge = judge
+    source = "The north lock is narrower than the south lock. The culvert is wider."
+    assert verdict("The north lock is wider than the south lock.", source) == "contradicted"
+
+
 def test_an_opening_remark_is_no_part_of_the_claim(entailment):
     assert verdict("Not quite: the canal opened in 1794.") == "supported"
     assert {claim for _, claim in entailment.seen} == {"the canal opened in 1794."}

@@ -35,6 +35,11 @@ def test_each_sentence_is_marked_with_the_sources_words(document, api, owner):
     assert found[1]["citations"][0]["document_id"] == document.pk
 
 
+def test_a_title_is_no_claim_but_an_unpunctuated_note_is(document, api, owner):
+    assert verify(api(owner), "The mill\nThe mill grinds barley.")[0]["verdict"] == "unchecked"
+    assert verify(api(owner), "mill grinds barley\nsluice lowers pond")[0]["verdict"] == "supported"
+
+
 def test_the_sentences_are_always_the_whole_text(document, api, owner):
     pieces = [
         *"\n \t.?|$`*>-#:。",
