@@ -1,8 +1,10 @@
 """A reply in the making: takes the model's text piece by piece, and gives back what may be shown."""
 
 import re
+from collections.abc import Sequence
 
 from rag.answering.labels import stance_of
+from rag.answering.reading import Reading
 from rag.answering.results import Span
 from rag.checking import Check, Checker
 from rag.checking.segments import Segment, segments
@@ -10,15 +12,22 @@ from rag.classifiers.stance import Stance
 from rag.excerpts import Excerpt
 
 MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
+DRAWN_FROM = 0.55  # closeness in meaning
 LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
 
 class Draft:
-    """For an ordinary chat. Everything is shown at once, and checked at the end."""
+    """For an ordinary chat. Everything is shown at once, and checked at the end.
 
-    def __init__(self, checker: Checker) -> None:
-        self._checker = checker
+    A tutor's explanation often goes a step beyond its source, and so is not entailed. With `cites_closest`, such a
+    sentence stays marked as unsupported, but still leads to the words that it was drawn from.
+    """
+
+    def __init__(self, shown: Sequence[Excerpt], reading: Reading, *, cites_closest: bool = False) -> None:
+        self._shown = shown
+        self._checker = Checker(shown, "\n".join(dict.fromkeys([reading.text, reading.query])))
+        self._cites_closest = cites_closest
         self.content = ""
         self.cited: list[tuple[Excerpt, int]] = []  # each with the place of its marker
         self.unsupported: list[Span] = []
@@ -39,7 +48,7 @@ class Draft:
             if check is None:
                 continue
             if check.verdict == "supported":
-                self._cite(check, segment, text, segment.end)
+                self._cite(check.excerpts, segment, text, segment.end)
             elif check.verdict == "unchecked":
                 self.unchecked.append(span)
             else:
@@ -47,6 +56,8 @@ class Draft:
             if check.verdict == "contradicted":
                 self.contradicted.append(span)
                 self.against += check.excerpts
+            elif check.verdict == "unsupported" and check.nearest and self._was_drawn_from(check):
+                self._cite([check.nearest], segment, text, segment.end)
         self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""
 
@@ -60,12 +71,23 @@ class Draft:
         """None for a sentence which says that the answer is not known."""
         stance = stance_of(text)
         self.opening = self.opening or stance
-        return None if stance == "unknown" else self._checker.check(text, before)
+        return None if stance == "unknown" else self._checker.check(self._without_sources(text), before)
 
-    def _cite(self, check: Check, segment: Segment, text: str, end: int) -> None:
+    def _without_sources(self, text: str) -> str:
+        """No passage says which file or page it is, so a sentence that names them would never be entailed."""
+        for name in dict.fromkeys(excerpt.name for excerpt in self._shown if excerpt.name):
+            text = text.replace(f" ({name})", "").replace(name, "the document")
+        for page in dict.fromkeys(excerpt.page for excerpt in self._shown if excerpt.page):
+            text = re.sub(rf"\b[Pp]age {page}\b", "the page", text)
+        return text
+
+    def _was_drawn_from(self, check: Check) -> bool:
+        return self._cites_closest and self.opening != "unknown" and check.closeness >= DRAWN_FROM
+
+    def _cite(self, excerpts: Sequence[Excerpt], segment: Segment, text: str, end: int) -> None:
         if segment.kind == "row":  # the marker goes inside the last cell
             end -= len(text) - len(text.rstrip("| "))
-        self.cited += [(excerpt, end) for excerpt in check.excerpts]
+        self.cited += [(excerpt, end) for excerpt in excerpts]
 
 
 class CheckedDraft(Draft):
@@ -74,8 +96,8 @@ class CheckedDraft(Draft):
     With `only_denial`, the sources are known not to answer, and the reply may only correct the question's premise.
     """
 
-    def __init__(self, checker: Checker, *, only_denial: bool = False) -> None:
-        super().__init__(checker)
+    def __init__(self, shown: Sequence[Excerpt], reading: Reading, *, only_denial: bool = False) -> None:
+        super().__init__(shown, reading)
         self._only_denial = only_denial
         self._written = ""
         self._judged = 0  # how far into the written text
@@ -114,7 +136,7 @@ class CheckedDraft(Draft):
         elif check and check.verdict == "supported" and text not in self._seen:  # a small model repeats itself
             addition, self._waiting = self._waiting + gap + text, ""
             self.add(addition if self.content else addition.lstrip())
-            self._cite(check, segment, text, len(self.content))
+            self._cite(check.excerpts, segment, text, len(self.content))
         else:
             self._gap = gap
         self._seen.add(text)

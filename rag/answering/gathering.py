@@ -54,12 +54,14 @@ def gather(
         _sentences(hit.passage for hit in found),
         nearest=relevance.best_sentences(query, (found or [hit for hit in hits if hit.keyword])[:NEAREST]),
         searches=searches,
-        convincing=(relevance.best_logit(found[:1]) or 0) > relevance.CONVINCING,
+        strength=relevance.strength(found),
     )
     if not is_for_documents:
         return evidence
     if whole := _meant_whole(reading, scope, hits, found):
-        return replace(evidence, passages=whole, nearest=[one[0] for one in whole[:NEAREST]], broad=True)
+        return replace(
+            evidence, passages=whole, nearest=[one[0] for one in whole[:NEAREST]], strength="convincing", broad=True
+        )
     return with_disagreement(evidence) if found else evidence
 
 

@@ -121,7 +121,9 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
     elif evidence.broad or evidence.disagreement or reading.purpose in ("chat", "listing"):
         parts = [_OPEN_TASK]
     else:
-        parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK, _IF_ABSENT if evidence.doubted else ""]
+        parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK]
+        if evidence.doubted or evidence.strength == "weak":
+            parts.append(_IF_ABSENT)
     parts.append(evidence.disagreement)
     return " ".join(filter(None, parts))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rag.answering.results import Strength
 from rag.answering.words import content_terms
 from rag.excerpts import Excerpt, excerpts_of, is_heading
 from rag.retrieval import Hit
@@ -28,6 +29,15 @@ def relevant(query: str, hits: Sequence[Hit], *, bar: float = POSSIBLE) -> list[
         return best > RELEVANT or is_close or shares_terms
 
     return [hit for hit in hits if is_relevant(hit)]
+
+
+def strength(hits: Sequence[Hit]) -> Strength:
+    best = best_logit(hits)
+    if best is None:
+        return "fair"
+    if best > CONVINCING:
+        return "convincing"
+    return "fair" if best > RELEVANT else "weak"
 
 
 def best_logit(hits: Sequence[Hit]) -> float | None:

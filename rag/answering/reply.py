@@ -15,7 +15,6 @@ from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.reading import Reading
 from rag.answering.results import Answer, Evidence
-from rag.checking import Checker
 from rag.checking.segments import segments
 from rag.excerpts import Excerpt
 
@@ -48,7 +47,7 @@ def answer(
     shown += prompt.shown
     stream = _Stream(model, prompt, ANOTHER_TEMPERATURE if another else TEMPERATURE, cancellation or Cancellation())
     if sources_only:
-        yield from _from_sources_only(reading, evidence, stream, Checker(shown, reading.query))
+        yield from _from_sources_only(reading, evidence, stream, shown)
     else:
         yield from _freely(reading, evidence, stream, shown)
 
@@ -79,7 +78,8 @@ class _Stream:
 
 
 def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]) -> Iterator[str | Answer]:
-    draft = Draft(Checker(shown, f"{reading.text}\n{reading.query}"))
+    is_on_point = evidence.strength != "weak" and not evidence.doubted and reading.purpose != "chat"
+    draft = Draft(shown, reading, cites_closest=is_on_point)
     with closing(stream.without_markers(reading.text) if evidence.searches else stream.pieces()) as pieces:
         yield from map(draft.feed, pieces)
     if shown:
@@ -106,9 +106,9 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
 
 
 def _from_sources_only(
-    reading: Reading, evidence: Evidence, stream: _Stream, checker: Checker
+    reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]
 ) -> Iterator[str | Answer]:
-    draft = CheckedDraft(checker, only_denial=evidence.doubted)
+    draft = CheckedDraft(shown, reading, only_denial=evidence.doubted)
     with closing(stream.without_markers(reading.text)) as pieces:
         for piece in pieces:
             if checked := draft.feed(piece):
@@ -142,7 +142,7 @@ def _to_quote(evidence: Evidence, draft: Draft) -> Excerpt | None:
         return None
     if evidence.short_answer:
         return evidence.short_answer.sentence
-    return next(iter(evidence.nearest), None) if evidence.convincing or evidence.broad else None
+    return next(iter(evidence.nearest), None) if evidence.strength == "convincing" else None
 
 
 def _abstain(reading: Reading, evidence: Evidence) -> Iterator[str | Answer]:

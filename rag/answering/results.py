@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rag.excerpts import Citation, Excerpt
 
 if TYPE_CHECKING:
     from rag.retrieval import Hit
 
+Strength = Literal["weak", "fair", "convincing"]
 Span = tuple[int, int]  # of a reply's content
 
 
@@ -39,7 +40,7 @@ class Evidence:
     nearest: Sequence[Excerpt] = ()  # the best sentence of each of the first few, relevant or not
     searches: Sequence[Search] = ()
     broad: bool = False  # a whole document or page is meant, so the model should read more than usual
-    convincing: bool = False  # the reranker has no doubt of the first passage
+    strength: Strength = "fair"  # of the best passage, by the reranker
     disagreement: str = ""  # for the prompt, where two documents answer differently
     short_answer: ShortAnswer | None = None
     doubted: bool = False  # the reader finds no answer in the passages

@@ -35,6 +35,7 @@ class Check:
     verdict: Verdict
     excerpts: Sequence[Excerpt] = ()  # what supports or contradicts the sentence, best first
     nearest: Excerpt | None = None  # the source sentence closest in meaning, if any is close
+    closeness: float = 0.0  # of the nearest, from 0 to 1
     problem: str = ""  # why it is unchecked, if a model was away
 
 
@@ -78,7 +79,7 @@ class Checker:
         verdict, excerpts = weighing.decide()
         if verdict == "contradicted" and max(closeness[excerpt] for excerpt in excerpts) < SAME_SUBJECT:
             return Check("unsupported", nearest=nearest)
-        return Check(verdict, excerpts, nearest)
+        return Check(verdict, excerpts, nearest, closeness[ranked[0]])
 
     def _without_remarks(self, text: str, sources: list[str]) -> str:
         """What is left once openings such as "No," and "According to the text," are gone. It may be nothing."""
