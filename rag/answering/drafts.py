@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 from rag.answering.labels import stance_of
 from rag.answering.reading import Reading
-from rag.answering.results import Span
+from rag.answering.results import Evidence, Span
 from rag.checking import Check, Checker
 from rag.checking.segments import Segment, segments
 from rag.classifiers.stance import Stance
 from rag.excerpts import Excerpt
 
 MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
-DRAWN_FROM = 0.55  # closeness in meaning
+# Closeness in meaning between a sentence and its nearest source.
+DRAWN_FROM, DRAWN_FROM_WEAK_EVIDENCE = 0.58, 0.7
+SURELY_CONTRADICTED = 0.7  # the entailment model takes a "not" about anything nearby for a contradiction
 LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
@@ -20,14 +22,15 @@ _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 class Draft:
     """For an ordinary chat. Everything is shown at once, and checked at the end.
 
-    A tutor's explanation often goes a step beyond its source, and so is not entailed. With `cites_closest`, such a
-    sentence stays marked as unsupported, but still leads to the words that it was drawn from.
+    A tutor's explanation often goes a step beyond its source, and so is not entailed. Such a sentence stays
+    marked as unsupported, but if it is close enough to a source, it still leads to the words that it was drawn from.
     """
 
-    def __init__(self, shown: Sequence[Excerpt], reading: Reading, *, cites_closest: bool = False) -> None:
+    def __init__(self, shown: Sequence[Excerpt], reading: Reading, evidence: Evidence) -> None:
         self._shown = shown
         self._checker = Checker(shown, "\n".join(dict.fromkeys([reading.text, reading.query])))
-        self._cites_closest = cites_closest
+        is_weak = evidence.strength == "weak" or evidence.doubted or reading.purpose == "chat"
+        self._drawn_from = DRAWN_FROM_WEAK_EVIDENCE if is_weak else DRAWN_FROM
         self.content = ""
         self.cited: list[tuple[Excerpt, int]] = []  # each with the place of its marker
         self.unsupported: list[Span] = []
@@ -44,16 +47,17 @@ class Draft:
         claims = [segment for segment in segments(self.content) if segment.kind != "frame"]
         for segment in claims[:MOST_CHECKED]:
             text, span = self.content[segment.start : segment.end], (segment.start, segment.end)
-            check = self._check(text, self.content[: segment.start])
-            if check is None:
+            stance = self._stance(text)
+            if stance == "unknown":
                 continue
+            check = self._check(text, self.content[: segment.start])
             if check.verdict == "supported":
                 self._cite(check.excerpts, segment, text, segment.end)
             elif check.verdict == "unchecked":
                 self.unchecked.append(span)
             else:
                 self.unsupported.append(span)
-            if check.verdict == "contradicted":
+            if check.verdict == "contradicted" and (stance != "denial" or check.closeness >= SURELY_CONTRADICTED):
                 self.contradicted.append(span)
                 self.against += check.excerpts
             elif check.verdict == "unsupported" and check.nearest and self._was_drawn_from(check):
@@ -67,11 +71,13 @@ class Draft:
             self.cited.append((source, len(self.content)))
         return text
 
-    def _check(self, text: str, before: str) -> Check | None:
-        """None for a sentence which says that the answer is not known."""
+    def _stance(self, text: str) -> Stance:
         stance = stance_of(text)
         self.opening = self.opening or stance
-        return None if stance == "unknown" else self._checker.check(self._without_sources(text), before)
+        return stance
+
+    def _check(self, text: str, before: str) -> Check:
+        return self._checker.check(self._without_sources(text), before)
 
     def _without_sources(self, text: str) -> str:
         """No passage says which file or page it is, so a sentence that names them would never be entailed."""
@@ -82,7 +88,7 @@ class Draft:
         return text
 
     def _was_drawn_from(self, check: Check) -> bool:
-        return self._cites_closest and self.opening != "unknown" and check.closeness >= DRAWN_FROM
+        return self.opening != "unknown" and check.closeness >= self._drawn_from
 
     def _cite(self, excerpts: Sequence[Excerpt], segment: Segment, text: str, end: int) -> None:
         if segment.kind == "row":  # the marker goes inside the last cell
@@ -93,12 +99,12 @@ class Draft:
 class CheckedDraft(Draft):
     """For a sources-only chat. A sentence is shown once it has been checked, and never if it has no support.
 
-    With `only_denial`, the sources are known not to answer, and the reply may only correct the question's premise.
+    Where the reader finds no answer in the sources, the reply may only correct the question's premise.
     """
 
-    def __init__(self, shown: Sequence[Excerpt], reading: Reading, *, only_denial: bool = False) -> None:
-        super().__init__(shown, reading)
-        self._only_denial = only_denial
+    def __init__(self, shown: Sequence[Excerpt], reading: Reading, evidence: Evidence) -> None:
+        super().__init__(shown, reading, evidence)
+        self._only_denial = evidence.doubted
         self._written = ""
         self._judged = 0  # how far into the written text
         self._waiting = ""  # headings, lead-ins and remarks such as "No.", which need something to introduce
@@ -127,13 +133,14 @@ class CheckedDraft(Draft):
         if segment.kind == "frame":
             self._waiting = ("" if text.startswith("#") else self._waiting) + gap + text
             return
-        check = self._check(text, self._written[: segment.start])
+        stance = self._stance(text)
         self.ended = self.opening == "unknown" or (self._only_denial and self.opening != "denial")
         if self.ended:
             return
-        if check and check.verdict == "unchecked" and not self._seen and len(text) <= LONGEST_REMARK:
+        check = Check("unsupported") if stance == "unknown" else self._check(text, self._written[: segment.start])
+        if check.verdict == "unchecked" and not self._seen and len(text) <= LONGEST_REMARK:
             self._waiting += gap + text
-        elif check and check.verdict == "supported" and text not in self._seen:  # a small model repeats itself
+        elif check.verdict == "supported" and text not in self._seen:  # a small model repeats itself
             addition, self._waiting = self._waiting + gap + text, ""
             self.add(addition if self.content else addition.lstrip())
             self._cite(check.excerpts, segment, text, len(self.content))

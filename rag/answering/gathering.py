@@ -43,8 +43,8 @@ def gather(
     query, hits = searched[0]
 
     is_for_documents = reading.purpose not in ("chat", "listing")
-    bar = relevance.POSSIBLE if is_for_documents else relevance.FOR_SMALL_TALK
-    found = _in_turn(relevance.relevant(one, its_hits, bar=bar) for one, its_hits in searched)
+    choose = relevance.relevant if is_for_documents else relevance.relevant_to_small_talk
+    found = _in_turn(choose(one, its_hits) for one, its_hits in searched)
     if corrections and hits and is_for_documents:
         more, more_searches = corrections.search_again(reading.query, scope, method, has_found=bool(found))
         found = _in_turn([*more, found])

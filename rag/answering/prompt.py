@@ -38,6 +38,7 @@ _LARGE_TASK = (
     "is newer."
 )
 _IF_ABSENT = "If the text does not mention it, say so."
+_IF_BESIDE_THE_POINT = "If the text is about something else, say so briefly, and answer from what you know."
 QUOTES = '"""'
 
 
@@ -123,7 +124,7 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
     else:
         parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK]
         if evidence.doubted or evidence.strength == "weak":
-            parts.append(_IF_ABSENT)
+            parts.append(_IF_ABSENT if sources_only or evidence.doubted else _IF_BESIDE_THE_POINT)
     parts.append(evidence.disagreement)
     return " ".join(filter(None, parts))
 

@@ -7,28 +7,36 @@ from rag.answering.words import content_terms
 from rag.excerpts import Excerpt, excerpts_of, is_heading
 from rag.retrieval import Hit
 
-# Logits of the reranker. It marks hurried wording down, so the bar is low, and the check of the reply does the rest.
-CONVINCING, RELEVANT, POSSIBLE = 3.0, -2.0, -8.0
-FOR_SMALL_TALK = 0.0
+# Logits of the reranker.
+CONVINCING, FOR_SMALL_TALK, RELEVANT, POSSIBLE = 3.0, 0.0, -2.0, -8.0
 FAR_BEHIND = 7.0
-CLOSE_COSINE = 0.70
-MOST_TERMS = 0.5  # the share of a query's terms that a passage must hold, where there is no better sign
+# A typing slip can sink the reranker's score, and hardly moves the cosine.
+CLOSE, NEARLY_CLOSEST = 0.66, 0.04
+MOST_TERMS = 0.5  # the share of a query's terms that a passage holds
 
 
-def relevant(query: str, hits: Sequence[Hit], *, bar: float = POSSIBLE) -> list[Hit]:
+def relevant(query: str, hits: Sequence[Hit]) -> list[Hit]:
+    """The bar is low: a passage too many costs seconds, and one too few costs the answer."""
     wanted = content_terms(query)
     best = best_logit(hits)
+    closest = max((hit.vector or 0 for hit in hits), default=0)
 
     def is_relevant(hit: Hit) -> bool:
-        is_close = hit.vector is not None and hit.vector >= CLOSE_COSINE
+        if (hit.vector or 0) >= max(CLOSE, closest - NEARLY_CLOSEST):
+            return True
         shares_terms = _share(wanted, hit.passage.indexed_text) >= MOST_TERMS
         if hit.rerank is None or best is None:
-            return is_close or shares_terms
-        if hit.rerank < max(bar, min(best - FAR_BEHIND, RELEVANT)):
-            return False
-        return best > RELEVANT or is_close or shares_terms
+            return shares_terms
+        if hit.rerank > RELEVANT:
+            return True
+        is_possible = hit.rerank > max(POSSIBLE, best - FAR_BEHIND)
+        return is_possible and (best > RELEVANT or shares_terms or (hit.vector or 0) >= CLOSE)
 
     return [hit for hit in hits if is_relevant(hit)]
+
+
+def relevant_to_small_talk(query: str, hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in relevant(query, hits) if hit.rerank is not None and hit.rerank > FOR_SMALL_TALK]
 
 
 def strength(hits: Sequence[Hit]) -> Strength:

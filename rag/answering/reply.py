@@ -78,8 +78,7 @@ class _Stream:
 
 
 def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]) -> Iterator[str | Answer]:
-    is_on_point = evidence.strength != "weak" and not evidence.doubted and reading.purpose != "chat"
-    draft = Draft(shown, reading, cites_closest=is_on_point)
+    draft = Draft(shown, reading, evidence)
     with closing(stream.without_markers(reading.text) if evidence.searches else stream.pieces()) as pieces:
         yield from map(draft.feed, pieces)
     if shown:
@@ -108,7 +107,7 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
 def _from_sources_only(
     reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]
 ) -> Iterator[str | Answer]:
-    draft = CheckedDraft(shown, reading, only_denial=evidence.doubted)
+    draft = CheckedDraft(shown, reading, evidence)
     with closing(stream.without_markers(reading.text)) as pieces:
         for piece in pieces:
             if checked := draft.feed(piece):
