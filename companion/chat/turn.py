@@ -139,8 +139,7 @@ class Turn:
         )
         evidence = gather(reading, scope, corrections=corrections)
         self.show_found(evidence.nearest if evidence.found else [])
-        if reading.purpose == "fact":
-            evidence = with_short_answer(reading.query, evidence)
+        evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
         concluded = earlier_conclusions(self.user, self.text) if recalled.in_use else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
         self.trace.searches += evidence.searches

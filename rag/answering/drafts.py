@@ -14,6 +14,7 @@ from rag.excerpts import Excerpt
 MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
 # Closeness in meaning between a sentence and its nearest source.
 DRAWN_FROM, DRAWN_FROM_WEAK_EVIDENCE = 0.58, 0.7
+SURELY_SUPPORTED = 0.45  # from loosely related passages, the entailment model accepts what it knows to be true
 SURELY_CONTRADICTED = 0.7  # the entailment model takes a "not" about anything nearby for a contradiction
 LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
@@ -29,6 +30,7 @@ class Draft:
     def __init__(self, shown: Sequence[Excerpt], reading: Reading, evidence: Evidence) -> None:
         self._shown = shown
         self._checker = Checker(shown, "\n".join(dict.fromkeys([reading.text, reading.query])))
+        self._is_convincing = evidence.strength == "convincing"
         is_weak = evidence.strength == "weak" or evidence.doubted or reading.purpose == "chat"
         self._drawn_from = DRAWN_FROM_WEAK_EVIDENCE if is_weak else DRAWN_FROM
         self.content = ""
@@ -77,7 +79,9 @@ class Draft:
         return stance
 
     def _check(self, text: str, before: str) -> Check:
-        return self._checker.check(self._without_sources(text), before)
+        check = self._checker.check(self._without_sources(text), before)
+        is_far = check.closeness < SURELY_SUPPORTED and not self._is_convincing
+        return Check("unsupported") if check.verdict == "supported" and is_far else check
 
     def _without_sources(self, text: str) -> str:
         """No passage says which file or page it is, so a sentence that names them would never be entailed."""

@@ -123,8 +123,10 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
         parts = [_OPEN_TASK]
     else:
         parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK]
-        if evidence.doubted or evidence.strength == "weak":
-            parts.append(_IF_ABSENT if sources_only or evidence.doubted else _IF_BESIDE_THE_POINT)
+        if evidence.doubted or (evidence.short_answer and not evidence.short_answer.sure):
+            parts.append(_IF_ABSENT)
+        elif evidence.strength == "weak":
+            parts.append(_IF_ABSENT if sources_only else _IF_BESIDE_THE_POINT)
     parts.append(evidence.disagreement)
     return " ".join(filter(None, parts))
 

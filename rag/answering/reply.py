@@ -14,7 +14,8 @@ from rag.answering.markup import MarkerFilter
 from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.reading import Reading
-from rag.answering.results import Answer, Evidence
+from rag.answering.results import Answer, Evidence, ShortAnswer
+from rag.answering.words import content_terms
 from rag.checking.segments import segments
 from rag.excerpts import Excerpt
 
@@ -124,6 +125,8 @@ def _from_sources_only(
         key_words = evidence.short_answer.words if evidence.short_answer else ""
         yield draft.add(block_quote(quote.text, key_words, after=""), quote)
         draft.opening = "statement"
+    elif (short := evidence.short_answer) and stream.reason != "cancelled" and _leaves_out(draft, short):
+        yield draft.add(block_quote(short.sentence.text, short.words, after=draft.content), short.sentence)
     yield Answer(
         draft.content,
         [excerpt.cite(end) for excerpt, end in draft.cited],
@@ -131,6 +134,11 @@ def _from_sources_only(
         from_documents=True if draft.cited else None,
         finish_reason="stop" if stream.reason == "length" and not is_large(stream.model) else stream.reason,
     )
+
+
+def _leaves_out(draft: Draft, short: ShortAnswer) -> bool:
+    """Whether the reader is sure of an answer that the model has not given."""
+    return short.sure and not content_terms(short.words) <= content_terms(draft.content)
 
 
 def _to_quote(evidence: Evidence, draft: Draft) -> Excerpt | None:

@@ -84,8 +84,7 @@ def _ask(
     began = time.monotonic()
     reading = read_message(question.text, scope, model)
     evidence = gather(reading, scope, method=method, corrections=corrections)
-    if reading.purpose == "fact":
-        evidence = with_short_answer(reading.query, evidence)
+    evidence = with_short_answer(reading, evidence, sources_only=True)
     *_, reply = answer(reading, evidence, model, sources_only=True)
     assert isinstance(reply, Answer)
     seconds = time.monotonic() - began
