@@ -33,7 +33,8 @@ def review(conclusion_id: int) -> None:
     excerpts = [excerpt for group in without_overlap(fact.passage for fact in facts) for excerpt in group]
     release_connection()
     checker = Checker(excerpts, conclusion.question, background=True)
-    kept, evidence = [], set()
+    kept: list[str] = []
+    evidence: set[int] = set()
     for part in segments(conclusion.text):
         sentence = conclusion.text[part.start : part.end]
         check = checker.check(sentence, conclusion.text[: part.start])

@@ -19,7 +19,7 @@ class Meanings:
         self._model = model
         self._background = background
         self._known: dict[str, Vectors] = {}
-        self._remarks, self._statements = _examples(model, model.name)
+        self._remarks, self._statements = _examples(model, model.name)  # type: ignore[arg-type]  # hashed by identity
 
     def closeness(self, text: str, others: Sequence[str]) -> list[float]:
         """1 for the same meaning, and about 0 for unrelated texts, whatever range the embedder's cosines have."""
