@@ -17,7 +17,7 @@ from search.bm25 import K1, rarity
 from search.terms import content_terms
 
 POOL = 200  # candidates from each of meaning, words and time
-RERANKED = 32
+RERANKED = 48
 TOLD_WITHIN = timedelta(days=7)  # what happened on a day is often told some days later
 _OF_ONESELF = re.compile(r"\b(?:I|my|we|our)\b", re.IGNORECASE)
 
@@ -60,9 +60,8 @@ def search_history(user: Any, query: Query, limit: int, *, outside: int | None =
     )
     for order, place in enumerate(top):
         pool[place].logit = logits[order] if logits else None
-        pool[place].score = float(
-            setting[place] + 0.3 * meaning[place] + 0.4 * logits[order] if logits else first[place]
-        )
+        found_by = 0.5 * meaning[place] + 0.2 * words[place]
+        pool[place].score = float(setting[place] + found_by + 0.4 * logits[order] if logits else first[place])
     return sorted((pool[place] for place in top), key=lambda one: -one.score)[:limit]
 
 
