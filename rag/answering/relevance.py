@@ -12,6 +12,7 @@ CONVINCING, FOR_SMALL_TALK, RELEVANT, POSSIBLE = 3.0, 0.0, -2.0, -8.0
 FAR_BEHIND = 7.0
 # A typing slip can sink the reranker's score, and hardly moves the cosine.
 CLOSE, NEARLY_CLOSEST = 0.66, 0.04
+SHORTEST_SHOWN = 30  # characters; less is often a caption
 MOST_TERMS = 0.5  # the share of a query's terms that a passage holds
 
 
@@ -58,7 +59,8 @@ def best_sentences(query: str, hits: Sequence[Hit]) -> list[Excerpt]:
     best = []
     for hit in hits:
         sentences = excerpts_of(hit.passage)
-        if sentences := [one for one in sentences if not is_heading(one)] or sentences:
+        full = [one for one in sentences if not is_heading(one) and len(one.text) >= SHORTEST_SHOWN]
+        if sentences := full or [one for one in sentences if not is_heading(one)] or sentences:
             best.append(max(sentences, key=lambda one: _share(wanted, one.text)))
     return best
 
