@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 from rag.answering.labels import stance_of
 from rag.answering.reading import Reading
+from rag.answering.reply_checker import ReplyChecker
 from rag.answering.results import Evidence, Span
-from rag.checking import Check, Checker
+from rag.checking import Check
 from rag.checking.segments import Segment, segments
 from rag.classifiers.stance import Stance
 from rag.excerpts import Excerpt
 
 MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
+MOST_SKIMMED = 6  # of a reply with no passages, to tell small talk from general knowledge
 # Closeness in meaning between a sentence and its nearest source.
 DRAWN_FROM, DRAWN_FROM_WEAK_EVIDENCE = 0.58, 0.7
-SURELY_SUPPORTED = 0.45  # from loosely related passages, the entailment model accepts what it knows to be true
-SURELY_CONTRADICTED = 0.7  # the entailment model takes a "not" about anything nearby for a contradiction
+SURELY_CONTRADICTED = 0.65
 LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
@@ -29,8 +30,7 @@ class Draft:
 
     def __init__(self, shown: Sequence[Excerpt], reading: Reading, evidence: Evidence) -> None:
         self._shown = shown
-        self._checker = Checker(shown, "\n".join(dict.fromkeys([reading.text, reading.query])))
-        self._is_convincing = evidence.strength == "convincing"
+        self._checker = ReplyChecker(shown, reading, evidence)
         is_weak = evidence.strength == "weak" or evidence.doubted or reading.purpose == "chat"
         self._drawn_from = DRAWN_FROM_WEAK_EVIDENCE if is_weak else DRAWN_FROM
         self.content = ""
@@ -40,6 +40,8 @@ class Draft:
         self.unchecked: list[Span] = []
         self.against: list[Excerpt] = []  # what contradicts the reply
         self.opening: Stance | None = None  # of the first sentence
+        self.states_facts = False
+        self.check_failed = False  # the model was away, or cannot read the language
         self.ended = False  # nothing more of the model's is wanted
 
     def feed(self, piece: str) -> str:
@@ -47,25 +49,42 @@ class Draft:
 
     def finish(self, complete: bool) -> str:
         claims = [segment for segment in segments(self.content) if segment.kind != "frame"]
+        if not self._shown:
+            for segment in claims[:MOST_SKIMMED]:
+                self._stance(self.content[segment.start : segment.end])
+            return ""
+        checked = []
         for segment in claims[:MOST_CHECKED]:
-            text, span = self.content[segment.start : segment.end], (segment.start, segment.end)
-            stance = self._stance(text)
-            if stance == "unknown":
-                continue
-            check = self._check(text, self.content[: segment.start])
-            if check.verdict == "supported":
-                self._cite(check.excerpts, segment, text, segment.end)
-            elif check.verdict == "unchecked":
-                self.unchecked.append(span)
-            else:
-                self.unsupported.append(span)
-            if check.verdict == "contradicted" and (stance != "denial" or check.closeness >= SURELY_CONTRADICTED):
-                self.contradicted.append(span)
-                self.against += check.excerpts
-            elif check.verdict == "unsupported" and check.nearest and self._was_drawn_from(check):
-                self._cite([check.nearest], segment, text, segment.end)
+            text = self.content[segment.start : segment.end]
+            if (stance := self._stance(text)) != "unknown":
+                checked.append((segment, stance, self._checker.check(text, self.content[: segment.start])))
+        has_support = any(check.verdict == "supported" for _segment, _stance, check in checked)
+        for segment, stance, check in checked:
+            # The entailment model takes a "not" about anything nearby for a contradiction.
+            is_doubtful = check.closeness < SURELY_CONTRADICTED or (stance == "denial" and has_support)
+            if check.verdict == "contradicted" and is_doubtful:
+                check = Check("unsupported")
+            if check.verdict == "unsupported" and stance == "remark":
+                check = Check("unchecked")
+            self._mark(segment, check)
         self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""
+
+    def _mark(self, segment: Segment, check: Check) -> None:
+        text, span = self.content[segment.start : segment.end], (segment.start, segment.end)
+        if check.verdict == "supported":
+            self._cite(check.excerpts, segment, text, segment.end)
+        elif check.verdict == "unchecked":
+            self.unchecked.append(span)
+            self.check_failed = self.check_failed or bool(check.problem or check.nearest)
+        elif check.verdict == "contradicted":
+            self.unsupported.append(span)
+            self.contradicted.append(span)
+            self.against += check.excerpts
+        else:
+            self.unsupported.append(span)
+            if check.nearest and self.opening != "unknown" and check.closeness >= self._drawn_from:
+                self._cite([check.nearest], segment, text, segment.end)
 
     def add(self, text: str, source: Excerpt | None = None) -> str:
         self.content += text
@@ -76,23 +95,8 @@ class Draft:
     def _stance(self, text: str) -> Stance:
         stance = stance_of(text)
         self.opening = self.opening or stance
+        self.states_facts = self.states_facts or stance in ("statement", "denial")
         return stance
-
-    def _check(self, text: str, before: str) -> Check:
-        check = self._checker.check(self._without_sources(text), before)
-        is_far = check.closeness < SURELY_SUPPORTED and not self._is_convincing
-        return Check("unsupported") if check.verdict == "supported" and is_far else check
-
-    def _without_sources(self, text: str) -> str:
-        """No passage says which file or page it is, so a sentence that names them would never be entailed."""
-        for name in dict.fromkeys(excerpt.name for excerpt in self._shown if excerpt.name):
-            text = text.replace(f" ({name})", "").replace(name, "the document")
-        for page in dict.fromkeys(excerpt.page for excerpt in self._shown if excerpt.page):
-            text = re.sub(rf"\b[Pp]age {page}\b", "the page", text)
-        return text
-
-    def _was_drawn_from(self, check: Check) -> bool:
-        return self.opening != "unknown" and check.closeness >= self._drawn_from
 
     def _cite(self, excerpts: Sequence[Excerpt], segment: Segment, text: str, end: int) -> None:
         if segment.kind == "row":  # the marker goes inside the last cell
@@ -141,7 +145,9 @@ class CheckedDraft(Draft):
         self.ended = self.opening == "unknown" or (self._only_denial and self.opening != "denial")
         if self.ended:
             return
-        check = Check("unsupported") if stance == "unknown" else self._check(text, self._written[: segment.start])
+        check = (
+            Check("unsupported") if stance == "unknown" else self._checker.check(text, self._written[: segment.start])
+        )
         if check.verdict == "unchecked" and not self._seen and len(text) <= LONGEST_REMARK:
             self._waiting += gap + text
         elif check.verdict == "supported" and text not in self._seen:  # a small model repeats itself

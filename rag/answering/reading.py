@@ -50,8 +50,8 @@ def read_message(
         language = rewritten.language or language
         # The documents may be in the asker's language, where their own words find most.
         queries = [rewritten.query] if english else [rewritten.query, text]
-        if purpose != "summary" and (now := purpose_of(rewritten.query)) in ("question", "fact", "summary"):
-            purpose = purpose if purpose == "claim" else now
+        if purpose not in ("summary", "claim"):
+            purpose = purpose_of(rewritten.query)
 
     named = documents_named(text, scope) or documents_named(queries[0], scope)
     return Reading(

@@ -11,7 +11,7 @@ from rag.retrieval import Hit
 CONVINCING, FOR_SMALL_TALK, RELEVANT, POSSIBLE = 3.0, 0.0, -2.0, -8.0
 FAR_BEHIND = 7.0
 # A typing slip can sink the reranker's score, and hardly moves the cosine.
-CLOSE, NEARLY_CLOSEST = 0.66, 0.04
+VERY_CLOSE, CLOSE, NEARLY_CLOSEST = 0.74, 0.66, 0.04
 SHORTEST_SHOWN = 30  # characters; less is often a caption
 MOST_TERMS = 0.5  # the share of a query's terms that a passage holds
 
@@ -37,7 +37,10 @@ def relevant(query: str, hits: Sequence[Hit]) -> list[Hit]:
 
 
 def relevant_to_small_talk(query: str, hits: Sequence[Hit]) -> list[Hit]:
-    return [hit for hit in relevant(query, hits) if hit.rerank is not None and hit.rerank > FOR_SMALL_TALK]
+    def is_unmistakable(hit: Hit) -> bool:
+        return (hit.rerank or 0) > FOR_SMALL_TALK or (hit.vector or 0) >= VERY_CLOSE
+
+    return list(filter(is_unmistakable, relevant(query, hits)))
 
 
 def strength(hits: Sequence[Hit]) -> Strength:

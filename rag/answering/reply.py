@@ -9,14 +9,12 @@ from common.database import release_connection
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text, is_large
 from rag.answering.drafts import CheckedDraft, Draft
-from rag.answering.labels import stance_of
 from rag.answering.markup import MarkerFilter
 from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.reading import Reading
 from rag.answering.results import Answer, Evidence, ShortAnswer
 from rag.answering.words import content_terms
-from rag.checking.segments import segments
 from rag.excerpts import Excerpt
 
 TEMPERATURE = 0.3
@@ -82,20 +80,17 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
     draft = Draft(shown, reading, evidence)
     with closing(stream.without_markers(reading.text) if evidence.searches else stream.pieces()) as pieces:
         yield from map(draft.feed, pieces)
-    if shown:
-        draft.finish(complete=stream.reason == "stop")
-    elif first := segments(draft.content)[:1]:
-        draft.opening = stance_of(draft.content[first[0].start : first[0].end])
+    draft.finish(complete=stream.reason == "stop")
 
-    is_small_talk = reading.purpose in ("chat", "listing")
+    only_converses = _only_converses(reading, draft)
     from_documents: bool | None = bool(draft.cited)
-    if not draft.cited and (is_small_talk or (draft.unchecked and not draft.unsupported)):
+    if not draft.cited and (only_converses or draft.check_failed):
         from_documents = None
-    offered = draft.against if draft.cited or is_small_talk else [*draft.against, *evidence.nearest]
+    offered = draft.against if draft.cited or only_converses else [*draft.against, *evidence.nearest]
     yield Answer(
         draft.content,
         [excerpt.cite(end) for excerpt, end in draft.cited],
-        unsupported=draft.unsupported if draft.cited or not is_small_talk else draft.contradicted,
+        unsupported=draft.unsupported,
         contradicted=draft.contradicted,
         unchecked=draft.unchecked,
         abstained=draft.opening == "unknown",
@@ -103,6 +98,15 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         from_documents=from_documents,
         finish_reason=stream.reason,
     )
+
+
+def _only_converses(reading: Reading, draft: Draft) -> bool:
+    """Whatever else is not cited gets the label for general knowledge."""
+    if reading.purpose == "listing":
+        return True
+    if draft.states_facts:
+        return False
+    return reading.purpose == "chat" or draft.opening != "unknown"
 
 
 def _from_sources_only(

@@ -38,6 +38,16 @@ EXAMPLES = (
         "and the one after",
         ("Which stage comes after the larva stage, and what happens in it?", "English"),
     ),
+    (
+        ["how do levers work", "A lever turns about a pivot, and trades distance for force."],
+        "nah im lost",
+        ("Can you explain how levers work more simply, with an everyday example?", "English"),
+    ),
+    (
+        ["whats a delta", "A delta is land built up from silt at a river's mouth."],
+        "ugh my brother keeps bugging me",
+        ("My brother keeps bothering me.", "English"),
+    ),
     ([], "wieso rostet eisen im meer schneller", ("Why does iron rust faster in the sea?", "German")),
     (
         ["whats a tariff", "A tariff is a tax on imported goods."],

@@ -8,6 +8,7 @@ from text.classifier.report import Scorer
 
 SHARE_OF_SPELLING = 0.25  # in a score; the rest is meaning
 LEAST_SCORE = 0.4
+HIGHER_BARS = {"chat": 0.6, "remark": 0.5}  # these leave out passages or a label, so they must be surer
 
 
 def labels_of(classifier: Classifier, texts: Sequence[str], scores_by_meaning: Scorer | None) -> list[str]:
@@ -15,10 +16,10 @@ def labels_of(classifier: Classifier, texts: Sequence[str], scores_by_meaning: S
     scores = classifier.scores_by_spelling(texts)
     if scores_by_meaning:
         scores = SHARE_OF_SPELLING * scores + (1 - SHARE_OF_SPELLING) * scores_by_meaning(texts)
-    default, *others = classifier.labels
-    return [others[row.argmax()] if _is_clear(row) else default for row in scores]
+    return [_label(classifier.labels, row) for row in scores]
 
 
-def _is_clear(scores: Vectors) -> bool:
-    for_default = 1 - scores.sum()
-    return bool(scores.max() >= max(LEAST_SCORE, for_default))
+def _label(labels: Sequence[str], scores: Vectors) -> str:
+    default, *others = labels
+    best, for_default = others[scores.argmax()], 1 - scores.sum()
+    return best if scores.max() >= max(HIGHER_BARS.get(best, LEAST_SCORE), for_default) else default
