@@ -9,7 +9,12 @@ SURE = 0.8
 
 
 def is_english(text: str) -> bool:
-    return not any(map(str.isalpha, text)) or _chances(text).get("en", 0) >= LEAST_ENGLISH
+    letters = [sign for sign in text[: 4 * SAMPLE] if sign.isalpha()]
+    if not letters:
+        return True
+    # The detector has too little to go on in a script without spaces, and then falls back on English.
+    is_latin = 2 * sum(map(str.isascii, letters)) > len(letters)
+    return is_latin and _chances(text).get("en", 0) >= LEAST_ENGLISH
 
 
 def language_code(text: str) -> str:

@@ -137,7 +137,7 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
     if reply is None or reply.status == Reply.Status.FAILED:
         raise ModelError(reply.error if reply else _("The conversation was deleted before the reply was finished."))
     quotes: dict[bool, list[dict[str, Any]]] = {True: [], False: []}
-    for one in readable_citations(user, [reply_id]) if reply.from_documents is not None or reply.unchecked else ():
+    for one in readable_citations(user, [reply_id]):
         quote = {"document_id": one.document_id, "document": one.document.name, "page": one.page, "quote": one.quote}
         if quote not in (listed := quotes[one.end is not None]):
             listed.append(quote)

@@ -32,7 +32,7 @@ from memory.commands import obey
 from memory.notes import fenced
 from memory.recall import Recalled, recall
 from rag.access import Scope
-from rag.answering import Answer, Corrections, Reading, answer, gather, glance, read_message
+from rag.answering import Answer, Corrections, Evidence, Reading, answer, gather, glance, read_message
 from rag.answering.listing import list_of_documents, note_on_documents
 from rag.answering.short_answers import with_short_answer
 from rag.excerpts import Excerpt
@@ -82,8 +82,9 @@ class Turn:
         scope = Scope(self.user, conversation.collections_in_use, attachments)
         earlier = prompt.earlier_turns(conversation, self.history, self.text, self.model)
         reading = self.read(scope, earlier)
+        evidence = self.gather(reading, scope)
         recalled = self.recall(earlier)
-        prior = self.gather(reading, scope, recalled)
+        prior = self.build_on_conclusions(evidence, scope, recalled)
         if self.studying and (hint := teaching.hint(self.text, prior.evidence)):
             return self.say("hint", Outcome(hint.text, asks=hint.asks))
 
@@ -132,7 +133,7 @@ class Turn:
         self.trace.reached("recalled")
         return recalled
 
-    def gather(self, reading: Reading, scope: Scope, recalled: Recalled) -> Prior:
+    def gather(self, reading: Reading, scope: Scope) -> Evidence:
         again = _("Searching again, for “%(query)s”…")
         corrections = Corrections(
             settings.LIBRARY_CORRECTIONS, self.model, lambda query: self.step(again % {"query": query[:120]})
@@ -140,11 +141,14 @@ class Turn:
         evidence = gather(reading, scope, corrections=corrections)
         self.show_found(evidence.nearest if evidence.found else [])
         evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
+        self.trace.searches += evidence.searches
+        self.trace.reached("searched")
+        return evidence
+
+    def build_on_conclusions(self, evidence: Evidence, scope: Scope, recalled: Recalled) -> Prior:
         concluded = earlier_conclusions(self.user, self.text) if recalled.in_use else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
-        self.trace.searches += evidence.searches
         self.trace.conclusion = prior.conclusion.pk if prior.conclusion else None
-        self.trace.reached("searched")
         return prior
 
     def show_found(self, excerpts: Sequence[Excerpt]) -> None:

@@ -13,7 +13,7 @@ from rag.answering import Evidence
 from rag.answering.words import content_terms, numbers
 from rag.excerpts import excerpts_of
 
-SIMILAR, SAME = 0.86, 0.93  # the cosine of two questions, or 1 where their words are the same
+SIMILAR, SAME = 0.75, 0.92  # the cosine of two questions, or 1 where their words are the same
 MOST_CANDIDATES = 4
 
 

@@ -16,7 +16,7 @@ MOST_CHECKED = 40  # sentences of one reply, since each takes up to a second
 MOST_SKIMMED = 6  # of a reply with no passages, to tell small talk from general knowledge
 # Closeness in meaning between a sentence and its nearest source.
 DRAWN_FROM, DRAWN_FROM_WEAK_EVIDENCE = 0.58, 0.7
-SURELY_CONTRADICTED = 0.65
+SURELY_CONTRADICTED = 0.75
 LONGEST_REMARK = 80  # characters
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
@@ -60,9 +60,7 @@ class Draft:
                 checked.append((segment, stance, self._checker.check(text, self.content[: segment.start])))
         has_support = any(check.verdict == "supported" for _segment, _stance, check in checked)
         for segment, stance, check in checked:
-            # The entailment model takes a "not" about anything nearby for a contradiction.
-            is_doubtful = check.closeness < SURELY_CONTRADICTED or (stance == "denial" and has_support)
-            if check.verdict == "contradicted" and is_doubtful:
+            if check.verdict == "contradicted" and not _is_sure_contradiction(check, stance, has_support):
                 check = Check("unsupported")
             if check.verdict == "unsupported" and stance == "remark":
                 check = Check("unchecked")
@@ -102,6 +100,13 @@ class Draft:
         if segment.kind == "row":  # the marker goes inside the last cell
             end -= len(text) - len(text.rstrip("| "))
         self.cited += [(excerpt, end) for excerpt in excerpts]
+
+
+def _is_sure_contradiction(check: Check, stance: Stance, has_support: bool) -> bool:
+    """The entailment model takes a "not" about anything nearby for a contradiction. Code compares a table's rows."""
+    if check.excerpts[0].table_header:
+        return True
+    return check.closeness >= SURELY_CONTRADICTED and not (stance == "denial" and has_support)
 
 
 class CheckedDraft(Draft):

@@ -35,6 +35,8 @@ def glance(text: str, scope: Scope, earlier: Sequence[ChatMessage]) -> list[Exce
 def gather(
     reading: Reading, scope: Scope, *, method: Method = "reranked", corrections: Corrections | None = None
 ) -> Evidence:
+    if not reading.has_library:
+        return Evidence()
     if reading.document_ids:
         scope = replace(scope, only_documents=reading.document_ids)
     searched = [(query, search(query, scope, PASSAGES, method=method)) for query in reading.queries]

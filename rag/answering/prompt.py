@@ -37,7 +37,7 @@ _LARGE_TASK = (
     "no citation marks. If it does not give the answer, say so first. If its sources disagree, say so, and which "
     "is newer."
 )
-_IF_ABSENT = "If my documents do not mention it, say so."
+_IF_ABSENT = "If the text does not mention it, say so."
 _IF_BESIDE_THE_POINT = "If they do not help, ignore them and answer from what you know."
 QUOTES = '"""'
 
@@ -123,10 +123,11 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
         parts = [_OPEN_TASK]
     else:
         parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK]
-        if evidence.doubted or (evidence.short_answer and not evidence.short_answer.sure):
+        is_weak = evidence.strength == "weak"
+        if is_weak and not sources_only:
+            parts.append(_IF_BESIDE_THE_POINT)
+        elif is_weak or evidence.doubted or (evidence.short_answer and not evidence.short_answer.sure):
             parts.append(_IF_ABSENT)
-        elif evidence.strength == "weak":
-            parts.append(_IF_ABSENT if sources_only else _IF_BESIDE_THE_POINT)
     parts.append(evidence.disagreement)
     return " ".join(filter(None, parts))
 

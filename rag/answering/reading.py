@@ -20,6 +20,7 @@ class Reading:
     language: str = ""  # by its English name, or empty if it is not known
     document_ids: Sequence[int] = ()  # those that it names
     pages: Sequence[int] = ()
+    has_library: bool = True  # there is something to search
     follows_up: bool = False  # it came after other messages, and the model worded its query differently
 
     @property
@@ -41,7 +42,7 @@ def read_message(
     english = is_english(text)
     language = "English" if english else ""
     if not scope.passages().exists():
-        return Reading(text, [text], purpose, language, follows_up=bool(earlier))
+        return Reading(text, [text], purpose, language, has_library=False)
 
     queries = [text]
     if purpose not in ("chat", "listing") and (earlier or not english):

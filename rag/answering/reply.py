@@ -82,11 +82,13 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         yield from map(draft.feed, pieces)
     draft.finish(complete=stream.reason == "stop")
 
-    only_converses = _only_converses(reading, draft)
+    only_converses = reading.purpose == "listing" or not draft.states_facts
     from_documents: bool | None = bool(draft.cited)
     if not draft.cited and (only_converses or draft.check_failed):
         from_documents = None
-    offered = draft.against if draft.cited or only_converses else [*draft.against, *evidence.nearest]
+    offered = draft.against
+    if evidence.found and not draft.cited and reading.purpose not in ("chat", "listing"):
+        offered = [*offered, *evidence.nearest]
     yield Answer(
         draft.content,
         [excerpt.cite(end) for excerpt, end in draft.cited],
@@ -98,15 +100,6 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         from_documents=from_documents,
         finish_reason=stream.reason,
     )
-
-
-def _only_converses(reading: Reading, draft: Draft) -> bool:
-    """Whatever else is not cited gets the label for general knowledge."""
-    if reading.purpose == "listing":
-        return True
-    if draft.states_facts:
-        return False
-    return reading.purpose == "chat" or draft.opening != "unknown"
 
 
 def _from_sources_only(
