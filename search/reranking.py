@@ -33,7 +33,7 @@ def relevance(query: str, texts: Sequence[str]) -> list[float | None]:
 
 
 def _is_english(text: str) -> bool:
-    """The detector reads only an opening, which in a passage is its title, and it takes some Chinese for English."""
+    """The detector reads only an opening, which in a passage is its title."""
     middle = text[max(len(text) - SAMPLE, 0) // 2 :]
     return language_of(text) == ENGLISH and (is_english(middle) or is_english(text))
 

@@ -88,10 +88,8 @@ def _meant_whole(reading: Reading, scope: Scope, hits: list[Hit], found: list[Hi
 def _pages(numbers: Sequence[int], among: QuerySet[Passage], hits: list[Hit]) -> list[Passage]:
     """Those of one document: the one that the rest of the message fits best, or else the latest."""
     on_pages = among.filter(page__in=numbers)
-    for document_id in [
-        *(hit.passage.document_id for hit in hits),
-        *on_pages.order_by("-document").values_list("document", flat=True)[:1],
-    ]:
+    latest = on_pages.order_by("-document").values_list("document", flat=True)[:1]
+    for document_id in [*(hit.passage.document_id for hit in hits), *latest]:
         if passages := list(on_pages.filter(document=document_id).select_related("document").order_by("position")):
             return passages
     return []

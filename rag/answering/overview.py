@@ -52,8 +52,10 @@ def passages_titled(query: str, scope: Scope, hits: Sequence[Hit]) -> QuerySet[P
         return len(terms & wanted) / max(len(terms), 1)
 
     longest = sorted(words(content_words(query)), key=len)[-MOST_WORDS:]
-    alike = [(f"{field}__icontains", word[:5]) for word in longest for field in ("name", "title")]
-    documents = scope.documents().filter(Q.create(alike, connector=Q.OR), passage_count__gt=0)
+    alike = Q()
+    for word in longest:
+        alike |= Q(name__icontains=word[:5]) | Q(title__icontains=word[:5])
+    documents = scope.documents().filter(alike, passage_count__gt=0)
     shares = {
         pk: max(share_named(PurePosixPath(name).stem), share_named(title))
         for pk, name, title in documents.values_list("pk", "name", "title")[:MOST_DOCUMENTS]

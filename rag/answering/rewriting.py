@@ -27,7 +27,8 @@ SCHEMA = {
     "required": ["question", "language"],
     "additionalProperties": False,
 }
-EXAMPLES = (
+# The chat so far, the last message, and what the model should write.
+EXAMPLES: Sequence[tuple[list[str], str, tuple[str, str]]] = (
     (
         ["who won at hastings", "William of Normandy won, and was crowned that Christmas."],
         "k and what did he do after",
@@ -96,7 +97,7 @@ def _opening() -> list[ChatMessage]:
     """It never changes, so the engine reads it once."""
     messages = [ChatMessage("system", INSTRUCTION)]
     for chat, last, (question, language) in EXAMPLES:
-        earlier = [ChatMessage(role, said) for role, said in zip(("user", "assistant"), chat, strict=False)]
+        earlier = [ChatMessage("user", chat[0]), ChatMessage("assistant", chat[1])] if chat else []
         messages.append(ChatMessage("user", _task(earlier, last)))
         messages.append(ChatMessage("assistant", json.dumps({"question": question, "language": language})))
     return messages
