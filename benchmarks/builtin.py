@@ -57,8 +57,12 @@ def measure(options: Namespace) -> Figures:
 
         admin.ingest("gazetteer.md", gazetteer())
         cited = [admin.ask(text, admin.chat(temporary=True)) for text in questions(7)]
+        if not all(one.reply["citations"] for one in cited):
+            raise RuntimeError("An answer from the gazetteer had no citation.")
         yield "First word of a cited answer", f"{median(one.first_word for one in cited):.2f} s (median)"
-        yield "Memory in use, all processes (PSS)", f"{memory_mib(instance) / 1024:.2f} GiB"
+        # The multilingual reranker is the last model to be loaded.
+        admin.ask("¿En qué año se abrió el puerto de Brindle?", admin.chat(temporary=True))
+        yield "Memory with every model loaded, all processes (PSS)", f"{memory_mib(instance) / 1024:.2f} GiB"
 
         admin.upload("large.md", b"\n\n".join(gazetteer(seed) for seed in range(1, 30)))
         time.sleep(8)

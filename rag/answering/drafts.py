@@ -1,6 +1,5 @@
 """A reply in the making: takes the model's text piece by piece, and gives back what may be shown."""
 
-import re
 from collections.abc import Sequence
 
 from rag.answering.labels import stance_of
@@ -17,8 +16,6 @@ MOST_SKIMMED = 6  # of a reply with no passages, to tell small talk from general
 # Closeness in meaning between a sentence and its nearest source.
 DRAWN_FROM, DRAWN_FROM_WEAK_EVIDENCE = 0.58, 0.7
 SURELY_CONTRADICTED = 0.75
-LONGEST_REMARK = 80  # characters
-_MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
 
 class Draft:
@@ -42,7 +39,6 @@ class Draft:
         self.opening: Stance | None = None  # of the first sentence
         self.states_facts = False
         self.check_failed = False  # the model was away, or cannot read the language
-        self.ended = False  # nothing more of the model's is wanted
 
     def feed(self, piece: str) -> str:
         return self.add(piece)
@@ -107,64 +103,3 @@ def _is_sure_contradiction(check: Check, stance: Stance, has_support: bool) -> b
     if check.excerpts[0].table_header:
         return True
     return check.closeness >= SURELY_CONTRADICTED and not (stance == "denial" and has_support)
-
-
-class CheckedDraft(Draft):
-    """For a sources-only chat. A sentence is shown once it has been checked, and never if it has no support.
-
-    Where the reader finds no answer in the sources, the reply may only correct the question's premise.
-    """
-
-    def __init__(self, shown: Sequence[Excerpt], reading: Reading, evidence: Evidence) -> None:
-        super().__init__(shown, reading, evidence)
-        self._only_denial = evidence.doubted
-        self._written = ""
-        self._judged = 0  # how far into the written text
-        self._waiting = ""  # headings, lead-ins and remarks such as "No.", which need something to introduce
-        self._gap = ""  # the break before a dropped sentence, which the next one inherits
-        self._seen: set[str] = set()
-
-    def feed(self, piece: str) -> str:
-        self._written += piece
-        if not _MAY_END_SEGMENT.search(self._written, max(self._judged, len(self._written) - len(piece) - 8)):
-            return ""
-        return self._judge(segments(self._written)[:-1])
-
-    def finish(self, complete: bool) -> str:
-        return self._judge(segments(self._written)[: None if complete else -1])
-
-    def _judge(self, ended: list[Segment]) -> str:
-        shown = len(self.content)
-        for segment in ended:
-            if segment.start >= self._judged and not self.ended:
-                self._judge_one(segment)
-        return self.content[shown:]
-
-    def _judge_one(self, segment: Segment) -> None:
-        text, gap = self._written[segment.start : segment.end], self._gap_before(segment)
-        self._judged = segment.end
-        if segment.kind == "frame":
-            self._waiting = ("" if text.startswith("#") else self._waiting) + gap + text
-            return
-        stance = self._stance(text)
-        self.ended = self.opening == "unknown" or (self._only_denial and self.opening != "denial")
-        if self.ended:
-            return
-        check = (
-            Check("unsupported") if stance == "unknown" else self._checker.check(text, self._written[: segment.start])
-        )
-        if check.verdict == "unchecked" and not self._seen and len(text) <= LONGEST_REMARK:
-            self._waiting += gap + text
-        elif check.verdict == "supported" and text not in self._seen:  # a small model repeats itself
-            addition, self._waiting = self._waiting + gap + text, ""
-            self.add(addition if self.content else addition.lstrip())
-            self._cite(check.excerpts, segment, text, len(self.content))
-        else:
-            self._gap = gap
-        self._seen.add(text)
-
-    def _gap_before(self, segment: Segment) -> str:
-        gap, inherited, self._gap = self._written[self._judged : segment.start], self._gap, ""
-        if "\n" not in gap:
-            return inherited or gap
-        return "\n" + gap if "\n\n" in inherited and "\n\n" not in gap else gap

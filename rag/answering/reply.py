@@ -8,7 +8,8 @@ from django.utils.translation import gettext
 from common.database import release_connection
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text, is_large
-from rag.answering.drafts import CheckedDraft, Draft
+from rag.answering.checked_draft import CheckedDraft
+from rag.answering.drafts import Draft
 from rag.answering.markup import MarkerFilter
 from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
@@ -138,7 +139,7 @@ def _leaves_out(draft: Draft, short: ShortAnswer) -> bool:
     return short.sure and not content_terms(short.words) <= content_terms(draft.content)
 
 
-def _to_quote(evidence: Evidence, draft: Draft) -> Excerpt | None:
+def _to_quote(evidence: Evidence, draft: CheckedDraft) -> Excerpt | None:
     """Where the evidence is good and none of the model's wording passed the check, the document speaks for itself."""
     if evidence.short_answer and evidence.short_answer.sure:
         return evidence.short_answer.sentence

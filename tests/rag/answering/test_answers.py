@@ -44,6 +44,7 @@ def test_without_evidence_it_says_so_and_offers_what_is_nearest(shelve, ask, mod
     reply = ask("Which famous painter sketched the mill during winter holidays?", sources_only=True)
     assert reply.abstained and not model.requests
     assert reply.citations.exists() and not reply.citations.filter(end__isnull=False).exists()
+    model.reply = "Picasso painted it in 1937."
     assert ask("Who painted Guernica?").from_documents is False
 
 
@@ -53,14 +54,39 @@ def test_a_near_miss_is_refused_where_the_reader_finds_no_answer(shelve, ask):
     assert ask("Where was the mill built?", sources_only=True).abstained
 
 
-def test_evidence_is_found_in_a_language_that_no_model_knows(shelve, ask, model):
+def test_evidence_is_found_in_a_language_that_the_chat_model_fails_to_translate(shelve, ask, model, reranker):
     shelve({"a.md": "磨坊建于1822年。", "b.md": "这条河有三座桥。"})
+    reranker.score = lambda query, texts, background=False: [10 if "磨坊" in text else -10 for text in texts]
     reply = ask("磨坊建于哪一年？", sources_only=True)
     assert "1822" in reply.message.content and reply.citations.get().quote == "磨坊建于1822年。"
 
 
-def test_general_knowledge_is_labelled_even_with_no_library_and_small_talk_is_not(ask):
+def test_an_explanation_that_goes_beyond_its_source_is_marked_and_still_leads_to_it(shelve, ask, model):
+    shelve({"mill.md": "The river turns the wheel of the mill."})
+    model.reply = "The river turns the mill wheel thanks to gravity."
+    reply = ask("What turns the wheel of the mill?")
+    assert reply.unsupported == [[0, len(model.reply)]]
+    assert reply.citations.get(end=len(model.reply)).quote == "The river turns the wheel of the mill."
+
+
+def test_a_sentence_that_names_its_file_is_still_supported(shelve, ask, model):
+    shelve({"mill-2019.md": MILL})
+    model.reply = "The mill was built in 1822 by Ada Voss (mill-2019.md)."
+    reply = ask("When was the mill built?")
+    assert reply.from_documents and not reply.unsupported
+
+
+def test_an_unchecked_lead_in_carries_no_figure_into_a_sources_only_reply(shelve, ask, model):
+    shelve({"mill.md": MILL})
+    model.reply = "It burned down in 1901:\n\nThe mill was built in 1822."
+    assert ask("When was the mill built?", sources_only=True).message.content == "The mill was built in 1822."
+
+
+def test_general_knowledge_is_labelled_even_with_no_library_and_small_talk_is_not(ask, model):
+    model.reply = "Air scatters blue light the most."
     assert ask("why is the sky blue").from_documents is False
+    assert ask("thanks").from_documents is False
+    model.reply = "You're welcome!"
     assert ask("thanks").from_documents is None
 
 
