@@ -18,7 +18,7 @@ from rag.answering.results import Answer, Evidence, ShortAnswer
 from rag.answering.words import content_terms
 from rag.excerpts import Excerpt
 
-TEMPERATURE = 0.3
+TEMPERATURE = 0.2
 ANOTHER_TEMPERATURE = 0.8  # when the user asks for another reply to the same message
 
 
