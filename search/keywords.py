@@ -61,15 +61,6 @@ def query_terms(query: str) -> list[QueryTerm]:
     return [QueryTerm(keys, weight) for keys, weight in heaviest]
 
 
-def term_forms(text: str) -> dict[str, frozenset[int]]:
-    """For each of `terms(text)`, the keys under which it may be stored."""
-    return {
-        term: keys
-        for word in dict.fromkeys(words(text))
-        for term, keys in zip(word_terms(word, ENGLISH), _forms(word), strict=True)
-    }
-
-
 def _forms(word: str) -> Iterator[frozenset[int]]:
     if is_unspaced(word):
         yield from (frozenset([_key("", term)]) for term in word_terms(word, ""))

@@ -79,6 +79,9 @@ class Turn:
         if attachments and (problem := all_unreadable(conversation, self.question.pk)):
             return Outcome("", error=problem)
 
+        if self.studying and (marked := teaching.mark_reply(self.user, self.question.follows, self.text, self.model)):
+            return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
+
         scope = Scope(self.user, conversation.collections_in_use, attachments)
         earlier = prompt.earlier_turns(conversation, self.history, self.text, self.model)
         reading = self.read(scope, earlier)
@@ -106,8 +109,6 @@ class Turn:
         said, persona_id = self.question.said(), conversation.persona_id
         if obeyed := obey(self.user, conversation.pk, said, temporary=conversation.temporary, persona_id=persona_id):
             return self.say("order", Outcome(obeyed.reply, memories=obeyed.memories))
-        if self.studying and (marked := teaching.mark_reply(self.user, self.question.follows, self.text)):
-            return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
         return None
 
     def read(self, scope: Scope, earlier: list[ChatMessage]) -> Reading:
@@ -138,7 +139,8 @@ class Turn:
         corrections = Corrections(
             settings.LIBRARY_CORRECTIONS, self.model, lambda query: self.step(again % {"query": query[:120]})
         )
-        evidence = gather(reading, scope, corrections=corrections)
+        just_attached = list(self.question.attachments.values_list("pk", flat=True)) if scope.attachment_ids else []
+        evidence = gather(reading, scope, corrections=corrections, just_attached=just_attached)
         self.show_found(evidence.nearest if evidence.found else [])
         evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
         self.trace.searches += evidence.searches

@@ -13,8 +13,10 @@ from companion.accounts.models import User
 from companion.tutor import quizzes
 from companion.tutor.drafting import GAP, Draft, is_sound
 from companion.tutor.models import Attempt, Question
+from companion.tutor.moves import move_of
 from companion.tutor.preparing import topic_of
 from companion.tutor.progress import STRONG, WEAK, masteries
+from inference.chat import ChatModel
 from rag.access import readable_documents
 from rag.answering import Evidence
 from rag.answering.quoting import block_quote
@@ -24,9 +26,6 @@ from rag.models import Passage
 
 NOT_AGAIN_WITHIN = timedelta(minutes=20)
 
-_GIVES_UP = re.compile(
-    r"\b(?:tell me|give up|no idea|don['’]?t know|dunno|idk|not sure|show me|the answer(?! is)|skip|pass)\b", re.I
-)
 _WANTS_IT_STRAIGHT = re.compile(r"\b(?:just (?:tell|give)|no hints?|straight answer)\b", re.IGNORECASE)
 
 
@@ -40,24 +39,28 @@ class Said:
 
 
 def is_an_aside(text: str) -> bool:
-    """A question or a request, where an answer was expected. "Osmosis?" is an answer."""
+    """A question or a request, typed into a quiz where an answer was expected. "Osmosis?" is an answer."""
     requests = re.match(r"\W*(?:explain|describe|tell me about|help|quiz|thanks|let['’]?s)\b", text, re.IGNORECASE)
     guesses = re.match(r"\W*(?:is it|are they|would it be|could it be)\b", text, re.IGNORECASE)
     return bool(requests) or (not guesses and len(text.split()) > 2 and asks(text.rstrip("? ")))
 
 
-def mark_reply(user: User, asked_by: int, text: str) -> Said | None:
-    """If the message before asked a question and this one answers it."""
+def mark_reply(user: User, asked_by: int, text: str, model: ChatModel) -> Said | None:
+    """If the message before asked a question and this one answers it. Raises ModelError."""
     attempt = (
         user.attempts.filter(message=asked_by, question__isnull=False)
         .select_related("question__topic__document")
         .first()
     )
-    if not (attempt and attempt.question) or len(text) > 200 or (is_an_aside(text) and not _GIVES_UP.search(text)):
+    if not (attempt and attempt.question) or len(text) > 200:
         return None
-    question, gave_up = attempt.question, bool(_GIVES_UP.search(text))
+    question = attempt.question
     if not readable_documents(user).filter(pk=question.topic.document_id).exists():
         return None
+    move = move_of(question.clue, text, model)
+    if move == "other":
+        return None
+    gave_up = move == "give up"
     right = not gave_up and quizzes.is_right(attempt, text)
     quizzes.settle(
         attempt, Attempt.Result.SKIPPED if gave_up else Attempt.Result.RIGHT if right else Attempt.Result.WRONG

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from django.db.models import Q
 
 from rag.access import Scope
+from rag.models import Passage
 
 MOST_FRAGMENTS = 8
 MOST_CANDIDATES = 200
@@ -14,7 +15,9 @@ MOST_PAGES = 10
 
 # Part of a file's name, and no ordinary word: it has a dot, a dash, an underscore or a digit inside.
 _FRAGMENT = re.compile(r"(?<!\w)(?:\w{1,100}(?:[.-]\w{1,100}){1,10}|[^\W\d_]{1,100}[\d_]\w{0,100})")
-_PAGES = re.compile(r"\b(?:pages? ?|pg\.? ?|pp?\. ?)(\d{1,5})(?:(?: ?[-–] ?| to | and )(\d{1,5}))?\b", re.IGNORECASE)
+_NUMBERS = r"\d{1,5}(?:(?: ?[-–] ?| to |, ?| and )\d{1,5}){0,10}"
+_PAGES = re.compile(rf"\b(?:pages? ?|pg\.? ?|pp?\. ?)({_NUMBERS})\b", re.IGNORECASE)
+_RANGE = re.compile(r"(\d+)(?:(?: ?[-–] ?| to )(\d+))?")
 
 
 @dataclass(frozen=True)
@@ -43,18 +46,24 @@ def documents_named(text: str, scope: Scope) -> Named:
     found: dict[int, str] = {}
     for pk, name in candidates.values_list("pk", "name")[:MOST_CANDIDATES]:
         path = PurePosixPath(name)
-        for form in (path.name, path.stem):
-            if _FRAGMENT.search(form) and _whole(form).search(text):
-                found.setdefault(pk, form)
+        if _FRAGMENT.search(path.name) and _whole(path.name).search(text):
+            found[pk] = path.name
+        elif _FRAGMENT.search(path.stem) and _whole(path.stem).search(text) and not _is_topic(pk, path.stem):
+            found[pk] = path.stem
     return Named(list(found), sorted(set(found.values()), key=len, reverse=True))
 
 
 def pages_named(text: str) -> list[int]:
     pages: list[int] = []
-    for match in _PAGES.finditer(text):
-        first, last = int(match[1]), int(match[2] or match[1])
-        pages += [first, last] if " and " in match[0] else range(first, last + 1)[:MOST_PAGES]
+    for named in _PAGES.findall(text):
+        for first, last in _RANGE.findall(named):
+            pages += range(int(first), int(last or first) + 1)[:MOST_PAGES]
     return list(dict.fromkeys(pages))[:MOST_PAGES]
+
+
+def _is_topic(document_id: int, stem: str) -> bool:
+    """A file called CO2.pdf speaks of CO2, and a question about that does not name the file."""
+    return Passage.objects.filter(document=document_id, text__icontains=stem).exists()
 
 
 def _whole(name: str) -> re.Pattern[str]:

@@ -39,6 +39,10 @@ def answer(
     For a model with tools, `shown` is the list to which they add whatever else it reads.
     """
     has_tools = shown is not None
+    if sources_only and reading.purpose == "listing" and reading.has_library and not evidence.found:
+        yield (content := gettext("These are the documents that this chat can read:"))
+        yield Answer(content)
+        return
     if sources_only and not evidence.found and (reading.purpose == "chat" or not has_tools):
         yield from _abstain(reading, evidence)
         return

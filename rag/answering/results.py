@@ -17,7 +17,7 @@ Span = tuple[int, int]  # of a reply's content
 class Search:
     query: str
     hits: Sequence[tuple[int, int | None, float, float | None, int]] = ()  # document, page, score, logit and passage
-    correction: str = ""  # the kind, if an earlier search found too little
+    correction: str = ""  # the kind of second search, or "tool", or "whole" for a file or page that was read instead
 
     @classmethod
     def of(cls, query: str, hits: Sequence["Hit"], correction: str = "") -> "Search":

@@ -117,7 +117,7 @@ def _one_line(text: str, length: int) -> str:
 
 def _language_name(text: str, by_model: str) -> str:
     """The detector has the first word. The name goes into a prompt, so only a known one is taken from the model."""
-    names = {code.partition("-")[0]: info["name"].split()[-1] for code, info in LANG_INFO.items() if "name" in info}
+    names = {code: info["name"] for code, info in LANG_INFO.items() if "name" in info} | {"zh": "Chinese"}
     if detected := names.get(language_code(text)):
         return detected
     return by_model if by_model in names.values() else ""

@@ -156,10 +156,20 @@ def test_two_learners_with_different_histories_have_the_tutor_told_different_thi
     assert {one.topic.title for one in quizzes.pick(owner, Q(), 3)} == {"Flow"}
 
 
+@pytest.mark.parametrize("read_as", ['{"reply": "other"}', "{}"])
+def test_a_new_question_after_a_hint_is_answered_and_not_marked(book, ask, model, read_as):
+    scripted.reader().answers = ["thalweg"]
+    hint = ask("Which line joins the deepest points along a channel?", studying=True)
+    model.structured = read_as
+    assert ask("it gets deeper right?", hint.conversation).message.content.startswith("All right.")
+    assert Attempt.objects.get(message=hint.pk).result == ""
+
+
 def test_study_mode_hints_before_it_answers(book, ask, model):
     scripted.reader().answers = ["thalweg"]
     hint = ask("Which line joins the deepest points along a channel?", studying=True)
     assert "thalweg" not in hint.message.content and "deepest points" in hint.message.content and not model.requests
+    model.structured = '{"reply": "guess"}'
     marked = ask("is it the talweg?", hint.conversation)
     assert marked.message.content.startswith("Yes") and marked.citations.get().quote == book["thalweg"].quote
 

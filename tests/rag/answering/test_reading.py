@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -106,7 +107,13 @@ def test_a_named_page_is_read(shelve, ask, model):
 
 @pytest.mark.parametrize(
     ("text", "pages"),
-    [("see p. 4", [4]), ("Pages 2-4", [2, 3, 4]), ("pages 2 and 9", [2, 9]), ("a rampage 3 times", []), ("pH 7", [])],
+    [
+        ("see p. 4", [4]),
+        ("Pages 2-4", [2, 3, 4]),
+        ("pages 2, 5 and 9", [2, 5, 9]),
+        ("a rampage 3 times", []),
+        ("pH 7", []),
+    ],
 )
 def test_pages_are_read_from_a_message(text, pages):
     assert pages_named(text) == pages
@@ -150,3 +157,32 @@ def test_documents_that_agree_are_not_said_to_differ(shelve, ask, model):
     shelve({name: f"# Loan rules\n\nA laptop may be borrowed for 3 days. {name}" for name in ("a.md", "b.md")})
     ask("how long may a laptop be borrowed", temporary=True)
     assert "different answers" not in last_prompt(model)
+
+
+@pytest.mark.parametrize("message", ["thanks", "can you look at this"])
+@pytest.mark.parametrize("sections", [2, 12])
+def test_a_message_is_about_the_file_that_came_with_it(shelve, ask, model, message, sections):
+    shelve({"mill.md": "You can look at this mill."})
+    notes = "\n\n".join(f"# Day {n}\n\n" + "Herons nested on the island. " * 30 for n in range(sections))
+    ask(message, temporary=True, files=[ContentFile(notes.encode(), name="notes.md")])
+    assert "Herons" in last_prompt(model)
+
+
+def test_a_topic_is_not_taken_for_the_file_that_is_named_after_it(shelve, ask, model):
+    shelve({"co2.md": "CO2 is a gas.", "fizz.md": "Lemonade fizzes with CO2."})
+    ask("what fizzes with CO2", temporary=True)
+    assert "Lemonade" in last_prompt(model)
+
+
+def test_a_sources_only_chat_lists_its_documents_without_a_refusal(shelve, ask):
+    shelve({"mill.md": MILL})
+    reply = ask("which documents do you have?", sources_only=True)
+    assert reply.message.content.endswith("- Old mill (mill.md)")
+    assert not reply.abstained and reply.from_documents is None
+
+
+def test_a_language_with_two_scripts_is_named_rightly(shelve, ask, model):
+    shelve({"mill.md": MILL})
+    rewrites_to(model, "When was the mill built?", "Serbian")
+    ask("Када је саграђен млин и ко га је саградио у нашем граду?", temporary=True)
+    assert "Reply in Serbian." in last_prompt(model)
