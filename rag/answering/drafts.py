@@ -56,10 +56,10 @@ class Draft:
                 checked.append((segment, stance, self._checker.check(text, self.content[: segment.start])))
         has_support = any(check.verdict == "supported" for _segment, _stance, check in checked)
         for segment, stance, check in checked:
-            if check.verdict == "contradicted" and not _is_sure_contradiction(check, stance, has_support):
-                check = Check("unsupported")
-            if check.verdict == "unsupported" and stance == "remark":
+            if check.verdict == "unsupported" and stance == "remark" and not check.nearest:
                 check = Check("unchecked")
+            elif check.verdict == "contradicted" and not _is_sure_contradiction(check, stance, has_support):
+                check = Check("unsupported")
             self._mark(segment, check)
         self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""

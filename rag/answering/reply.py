@@ -87,7 +87,7 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         yield from map(draft.feed, pieces)
     draft.finish(complete=stream.reason == "stop")
 
-    only_converses = reading.purpose == "listing" or not draft.states_facts
+    only_converses = reading.purpose == "listing" or not (draft.states_facts or draft.unsupported)
     from_documents: bool | None = bool(draft.cited)
     if not draft.cited and (only_converses or draft.check_failed):
         from_documents = None

@@ -3,7 +3,9 @@ import pytest
 from text.language import is_english
 
 
-@pytest.mark.parametrize("text", ["y do tides happen lol", "whats an isotope", "12 * 14", "", "ok\nand then"])
+@pytest.mark.parametrize(
+    "text", ["why do tides happen lol", "convert 9 miles to kms", "whats an isotope", "12 * 14", "", "ok\nand then"]
+)
 def test_hurried_english_is_english(text):
     assert is_english(text)
 

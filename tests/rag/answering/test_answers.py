@@ -54,9 +54,9 @@ def test_a_near_miss_is_refused_where_the_reader_finds_no_answer(shelve, ask):
     assert ask("Where was the mill built?", sources_only=True).abstained
 
 
-def test_evidence_is_found_in_a_language_that_the_chat_model_fails_to_translate(shelve, ask, model, reranker):
+def test_evidence_is_found_in_a_language_that_the_chat_model_fails_to_translate(shelve, ask, model):
     shelve({"a.md": "磨坊建于1822年。", "b.md": "这条河有三座桥。"})
-    reranker.score = lambda query, texts, background=False: [10 if "磨坊" in text else -10 for text in texts]
+    scripted.multilingual_reranker().score = lambda query, texts: [10 if "磨坊" in text else -10 for text in texts]
     reply = ask("磨坊建于哪一年？", sources_only=True)
     assert "1822" in reply.message.content and reply.citations.get().quote == "磨坊建于1822年。"
 

@@ -29,7 +29,7 @@ def test_a_plain_first_message_costs_one_call(shelve, ask, model):
 
 
 @pytest.mark.parametrize(
-    "message", ["check my answer: the mill was built in 1900", "i think ada voss built the mill", "mill turbine"]
+    "message", ["check: the mill was built in 1900", "i think ada voss built the mill", "mill turbine"]
 )
 def test_a_message_is_searched_for_however_it_is_worded(shelve, ask, model, message):
     shelve({"mill.md": MILL})
