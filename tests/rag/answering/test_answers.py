@@ -27,7 +27,7 @@ def test_a_marker_without_a_passage_is_never_shown(shelve, ask, model):
 
 
 @pytest.mark.parametrize(
-    "wrong", ["The mill was built in 1922.", "The mill was built by Karl Voss.", "The mill was not built in 1822."]
+    "wrong", ["The mill was built in 1922.", "The mill was built by Karl Brandt.", "The mill was not built in 1822."]
 )
 def test_a_wrong_number_name_or_denial_is_marked_and_in_sources_only_gives_way_to_the_quote(shelve, ask, model, wrong):
     shelve({"mill.md": MILL})
