@@ -132,6 +132,8 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 120,
         "options": {"queue": "distill"},
     },
+    "erase-forgotten": {"task": "memory.tasks.erase_forgotten", "schedule": 20, "options": {"expires": 20}},
+    "summaries": {"task": "memory.tasks.summarise", "schedule": 30, "options": {"expires": 10, "queue": "distill"}},
     "unchecked-conclusions": {
         "task": "companion.conclusions.tasks.review_conclusions",
         "schedule": 30,

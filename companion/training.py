@@ -15,6 +15,11 @@ CLASSIFIERS = {
     "care": "companion.care.concern",
     "purpose": "rag.classifiers.purpose",
     "stance": "rag.classifiers.stance",
+    "gate": "memory.classifiers.gate",
+    "commands": "memory.classifiers.commands",
+    "privacy": "memory.classifiers.privacy",
+    "notes": "memory.classifiers.notes",
+    "mood": "memory.classifiers.mood",
 }
 
 

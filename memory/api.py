@@ -7,12 +7,12 @@ from ninja import Field, Router, Schema, Status
 from common.access import UserRequest
 from common.api import After, Results, Text, page_of
 from memory import editing
-from memory.forget import forget
-from memory.history import search_history
+from memory.forgetting.erasing import forget
 from memory.models import Memory, Summary
-from memory.querying import Query
-from memory.ranking import rank
-from memory.reach import memories_of, required_tags
+from memory.recall.history import search_history
+from memory.recall.querying import Query
+from memory.recall.ranking import rank
+from memory.tokens import memories_of, required_tags
 
 router = Router(tags=["Memory"])
 
@@ -76,6 +76,7 @@ class PastMessage(Schema):
 class SummaryOut(Schema):
     conversation_id: int
     text: str
+    theme: str
     tenor: str
     updated_at: datetime
 
@@ -140,7 +141,8 @@ def delete_memory(request: UserRequest, memory_id: int, erase: bool = False) -> 
 @router.post("/history/search", response=Results[PastMessage])
 def search_messages(request: UserRequest, body: Search) -> dict[str, Any]:
     """Past messages of either role, without forgotten or protected words."""
-    return {"results": search_history(request.user, Query(request.user.pk, body.query), body.limit)}
+    hits = search_history(request.user, Query(request.user.pk, body.query), body.limit)
+    return {"results": [hit.said for hit in hits]}
 
 
 @router.get("/summaries", response=Results[SummaryOut])

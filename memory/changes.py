@@ -7,7 +7,9 @@ from typing import Literal
 from common.live import publish
 from memory.models import Memory
 
-Action = Literal["added", "strengthened", "superseded", "restored", "edited", "updated", "approved", "forgotten"]
+Action = Literal[
+    "added", "strengthened", "superseded", "restored", "edited", "updated", "approved", "withheld", "forgotten"
+]
 
 
 @dataclass(frozen=True)

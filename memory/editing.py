@@ -1,9 +1,8 @@
 """The changes that a user makes to their memories. Bad input raises Refused, and a memory that is gone Http404."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from types import EllipsisType
 
 from django.db.models import F
 from django.shortcuts import get_object_or_404
@@ -12,36 +11,37 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refused
 from common.text import clean_text
+from common.users import User
+from memory import labels
 from memory.changes import announce
-from memory.echoes import Fact
-from memory.forget import forget_facts
+from memory.classifiers import notes, privacy
+from memory.forgetting.echoes import facts_of, messages_telling
+from memory.forgetting.erasing import Forgotten, notify, withhold_wording
 from memory.indexing import index_at_once
-from memory.learning.gist import gist_of
-from memory.learning.proposals import Proposal
+from memory.learning.dating import expiry_of
+from memory.learning.sorts import KINDS, fields_for
 from memory.locking import memory_lock
-from memory.models import Memory
+from memory.models import Memory, Mention, Reach
+from memory.privacy import reach
+from memory.privacy.secrets import without_secrets
 from memory.rebuilding import request_indexing
-from memory.screening import facts_of, rescreen
-from memory.secrets import secret_spans
-from memory.sensitive import topic_of_fact
 from search.terms import terms
+from text.dates import date_in
 
 MAX_TEXT = 1000
 MAX_TAGS = 20
 MAX_TAG = 50
 
-_KEEP: Any = object()
 
-
-def get_memory(user: Any, memory_id: int) -> Memory:
+def get_memory(user: User, memory_id: int) -> Memory:
     return get_object_or_404(Memory.objects.light(), user=user, pk=memory_id)
 
 
 def add_memory(
-    user: Any,
+    user: User,
     text: str,
     *,
-    kind: str = Memory.Kind.FACT,
+    kind: str | None = None,
     tags: Iterable[str] = (),
     pinned: bool = False,
     local_only: bool = False,
@@ -50,92 +50,101 @@ def add_memory(
     agent: str = "",
     agreed: bool = True,
 ) -> Memory:
-    """Active at once, since writing it down is consent, unless a model wrote it. Writing the same text again gives the same memory."""
+    """Active at once, since writing it down is consent, unless a model wrote it.
+
+    Without a `kind`, the classifier chooses one. Writing the same text again gives the same memory.
+    """
     text, tags = _checked_text(text), _checked_tags(tags)
+    topic, sort = _private_topic(text), _sort_of(text)
     with memory_lock(user.pk):
         same = Memory.objects.filter(user=user, terms__contains=terms(text), text=text).active().light().first()
         if same:
             Memory.objects.filter(pk=same.pk).update(repeats=F("repeats") + 1, last_said_at=timezone.now())
-            flags: dict[str, Any] = {"pinned": pinned or same.pinned, "local_only": local_only or same.local_only}
-            return update_memory(user, same.pk, tags=[*same.tags, *tags], **flags)
+            pinned, local_only = pinned or same.pinned, local_only or same.local_only
+            return update_memory(user, same.pk, tags=[*same.tags, *tags], pinned=pinned, local_only=local_only)
         memory = Memory.objects.create(
             user=user,
             text=text,
             terms=terms(text),
-            kind=_checked_kind(kind),
-            slot=gist_of(text, instruction=kind == Memory.Kind.INSTRUCTION).slot,
-            importance=Proposal(text, "", kind).importance,
-            sensitive_topic=topic_of_fact(text),
-            status=Memory.Status.ACTIVE if agreed or not topic_of_fact(text) else Memory.Status.PENDING,
+            kind=KINDS[sort] if kind is None else _checked_kind(kind),
+            sensitive_topic=topic,
+            status=Memory.Status.ACTIVE if agreed or not topic else Memory.Status.PENDING,
             tags=tags,
             pinned=pinned,
             local_only=local_only,
             expires_at=_checked_expiry(expires_at),
             source=source,
             agent=agent[:100],
+            **fields_for(sort),
         )
-        if memory.is_protected:
-            rescreen(user.pk, [memory])
+        if memory.reach != Reach.OPEN:
+            _protect(memory)
         announce("added", [memory])
     index_at_once(user.pk, Memory.objects.filter(pk=memory.pk))
     return memory
 
 
-def edit_memory(user: Any, memory_id: int, text: str, *, erase: bool = False) -> Memory:
-    """Reword a memory. The old wording is forgotten as if it had been deleted."""
+def edit_memory(user: User, memory_id: int, text: str, *, erase: bool = False) -> Memory:
+    """Reword a memory. Unless the edit only adds to its end, the old wording is forgotten as if it had been deleted."""
     text = _checked_text(text)
+    topic, sort = _private_topic(text), _sort_of(text)
     with memory_lock(user.pk):
         memory = get_memory(user, memory_id)
         if text == memory.text:
             return memory
-        (old,) = facts_of([memory])
-        forget_facts(user.pk, [_withdrawn(old, memory.text, text)], [memory.pk], erase=erase)
-        memory.mentions.update(quote="")
-        memory.text, memory.terms, memory.quote, memory.vector, memory.embedder = text, terms(text), "", None, ""
+        if not text.startswith(f"{memory.text.rstrip('.')} "):
+            withhold_wording(user.pk, [memory], erase=erase)
+            notify(Forgotten(user.pk, [memory]))
+            memory.mentions.update(quote="")
+            memory.quote = ""
+        if memory.kind == Memory.Kind.EVENT:
+            _follow_date(memory, text, user)
+        memory.text, memory.terms, memory.vector, memory.embedder = text, terms(text), None, ""
         memory.edited_at = memory.last_said_at = timezone.now()
-        memory.sensitive_topic, memory.happens_on = topic_of_fact(text), None
-        memory.slot = gist_of(text, instruction=memory.kind == Memory.Kind.INSTRUCTION).slot
+        memory.sensitive_topic = topic
+        for name, value in fields_for(sort).items():
+            setattr(memory, name, value)
         memory.save()
-        if memory.is_protected:
-            rescreen(user.pk, [memory])
+        if memory.reach != Reach.OPEN:
+            _protect(memory)
         announce("edited", [memory])
     index_at_once(user.pk, Memory.objects.filter(pk=memory.pk))
     return memory
 
 
 def update_memory(
-    user: Any,
+    user: User,
     memory_id: int,
     *,
     kind: str | None = None,
     tags: Iterable[str] | None = None,
     pinned: bool | None = None,
     local_only: bool | None = None,
-    expires_at: datetime | None = _KEEP,
-    persona_id: int | None = _KEEP,
+    expires_at: datetime | EllipsisType | None = ...,
+    persona_id: int | EllipsisType | None = ...,
 ) -> Memory:
     """Change what is given and leave the rest. `expires_at=None` means never."""
     with memory_lock(user.pk):
         memory = get_memory(user, memory_id)
         was_local, was_for = memory.local_only, memory.persona_id
-        memory.persona_id = was_for if persona_id is _KEEP else persona_id
+        memory.persona_id = was_for if persona_id is ... else persona_id
         memory.kind = memory.kind if kind is None else _checked_kind(kind)
         memory.tags = memory.tags if tags is None else _checked_tags(tags)
         memory.pinned = memory.pinned if pinned is None else pinned
         memory.local_only = was_local if local_only is None else local_only
-        if expires_at is not _KEEP and expires_at != memory.expires_at:
+        if expires_at is not ... and expires_at != memory.expires_at:
             memory.expires_at = _checked_expiry(expires_at)
             if memory.status == Memory.Status.EXPIRED:
                 memory.status = Memory.Status.ACTIVE
         memory.save(update_fields=["kind", "tags", "pinned", "local_only", "expires_at", "status", "persona_id"])
         if (memory.local_only, memory.persona_id) != (was_local, was_for):
-            rescreen(user.pk, [memory])
+            _protect(memory)
             request_indexing(user.pk)
         announce("updated", [memory])
         return memory
 
 
-def approve(user: Any, memory_ids: Iterable[int]) -> int:
+def approve(user: User, memory_ids: Iterable[int]) -> int:
     """Agree to these pending memories, and return how many there were."""
     with memory_lock(user.pk):
         waiting = Memory.objects.filter(user=user, pk__in=list(memory_ids), status=Memory.Status.PENDING)
@@ -144,27 +153,52 @@ def approve(user: Any, memory_ids: Iterable[int]) -> int:
         for memory in memories:
             memory.status = Memory.Status.ACTIVE
         if memories:
-            rescreen(user.pk, memories)
+            reach.refresh(user.pk, everything=True)
             request_indexing(user.pk)
         announce("approved", memories)
         return len(memories)
 
 
-def expire_due(user: Any) -> None:
+def expire_due(user: User) -> None:
     """Bring statuses up to date before listing by them. Recall goes by the date itself."""
     due = Memory.objects.filter(user=user, status=Memory.Status.ACTIVE, expires_at__lte=timezone.now())
     due.update(status=Memory.Status.EXPIRED)
 
 
-def _withdrawn(old: Fact, old_text: str, new_text: str) -> Fact:
-    """What an edit takes back: the words that it drops, none if it only adds, and all if it turns the meaning."""
-    if dropped := old.words - set(terms(new_text)):
-        words = dropped
-    else:
-        before, after = (set(re.findall(r"[\w']+", text.casefold())) for text in (old_text, new_text))
-        only_adds = before <= after and not re.search(r"\b(?:no|not|never|used)\b|n't", " ".join(after - before))
-        words = frozenset() if only_adds else old.words
-    return Fact(words, old.names & words, old.quotes, old.conversation_ids)
+def _protect(memory: Memory) -> None:
+    """Follow a change in how it is protected. The user's other messages that say the same share its fate."""
+    if memory.reach != Reach.OPEN:
+        echoes = [
+            Mention(memory=memory, conversation_id=one.conversation_id, message_id=one.message_id)
+            for one in messages_telling(memory.user_id, facts_of([memory]))
+        ]
+        Mention.objects.bulk_create(echoes, ignore_conflicts=True)
+    reach.refresh(memory.user_id, everything=True)
+
+
+def _follow_date(memory: Memory, text: str, user: User) -> None:
+    """An event's day and expiry are those of its new wording."""
+    today = timezone.localdate(timezone=user.zone)
+    dated = date_in(text, today)
+    happens_on = dated.first if dated else None
+    if happens_on == memory.happens_on:
+        return
+    memory.happens_on = happens_on
+    memory.expires_at = expiry_of(dated, today, user.zone) if dated else None
+    if memory.status == Memory.Status.EXPIRED:
+        memory.status = Memory.Status.ACTIVE
+
+
+def _sort_of(text: str) -> str:
+    return notes.verdict(labels.scores_now(notes.classifier, text))
+
+
+def _private_topic(text: str) -> str:
+    """Raises Refused for a secret."""
+    scores = labels.scores_now(privacy.classifier, text)
+    if without_secrets(text) != text or privacy.is_secret(scores):
+        raise Refused(_("That looks like a password, a key or a card number, and those are never kept in memory."))
+    return privacy.topic_of(scores)
 
 
 def _checked_text(text: str) -> str:
@@ -173,8 +207,6 @@ def _checked_text(text: str) -> str:
         raise Refused(_("A memory needs some text."))
     if len(text) > MAX_TEXT:
         raise Refused(_("A memory can be %d characters long at most. Split it into several.") % MAX_TEXT)
-    if secret_spans(text):
-        raise Refused(_("That looks like a password, a key or a card number, and those are never kept in memory."))
     return text
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
+from common.users import User
 from memory.editing import expire_due
 from memory.models import Memory, Summary
 
@@ -19,7 +20,7 @@ MEMORY_FIELDS = [
 ]
 
 
-def export_memories(user: Any) -> dict[str, Any]:
+def export_memories(user: User) -> dict[str, Any]:
     expire_due(user)
     summaries = Summary.objects.filter(user=user).order_by("pk")
     return {
@@ -27,9 +28,9 @@ def export_memories(user: Any) -> dict[str, Any]:
         "version": VERSION,
         "exported_at": timezone.now(),
         "memories": list(Memory.objects.filter(user=user).order_by("pk").values(*MEMORY_FIELDS)),
-        "summaries": list(summaries.values("conversation_id", "text", "tenor", "updated_at")),
+        "summaries": list(summaries.values("conversation_id", "text", "theme", "corrected", "tenor", "updated_at")),
     }
 
 
-def export_json(user: Any) -> str:
+def export_json(user: User) -> str:
     return json.dumps(export_memories(user), cls=DjangoJSONEncoder, ensure_ascii=False, indent=1)

@@ -13,10 +13,11 @@ from common.jobs import UNFINISHED, JobPostponed
 from common.leases import Lease
 from inference.encoders import Embedder
 from inference.errors import ModelError
+from memory.learning.sorts import label_the_rest
 from memory.locking import memory_lock
 from memory.models import Indexing, Memory, Utterance
+from memory.privacy.screening import screen
 from memory.rebuilding import request_indexing
-from memory.screening import PROTECTED
 from search.encoders import embedder
 
 BATCH = 32
@@ -25,6 +26,8 @@ EMBEDDED_CHARACTERS = 1200
 
 def index_job(job: Indexing, lease: Lease) -> None:
     try:
+        screen(job.user_id, background=True)
+        label_the_rest(job.user_id)
         index_user(job.user_id)
     except ModelError as error:
         raise JobPostponed(str(error)) from error
@@ -40,8 +43,13 @@ def index_user(user_id: int, *, conversation_id: int | None = None) -> None:
     utterances = Utterance.objects.filter(user_id=user_id)
     if conversation_id is not None:
         utterances = utterances.filter(conversation_id=conversation_id)
-    _index(user_id, Memory.objects.filter(user_id=user_id), background=True)
+    index_memories(user_id, background=True)
     _index(user_id, utterances, background=True)
+
+
+def index_memories(user_id: int, *, background: bool) -> None:
+    """Raises ModelError."""
+    _index(user_id, Memory.objects.filter(user_id=user_id), background=background)
 
 
 def index_at_once(user_id: int, rows: QuerySet[Any]) -> None:
@@ -53,11 +61,11 @@ def index_at_once(user_id: int, rows: QuerySet[Any]) -> None:
 
 
 def find_stale_vectors() -> None:
-    """After a change of embedder, have each user's vectors made again. Raises ModelError."""
-    name = embedder().name
-    for model in (Memory, Utterance):
-        stale = model.objects.filter(made_by_another(name), user=OuterRef("pk")).exclude(embedder="")
-        for user_id in get_user_model().objects.filter(Exists(stale)).values_list("pk", flat=True):
+    """After an upgrade or a change of embedder, have each user's rows read again. Raises ModelError."""
+    stale = made_by_another(embedder().name) & ~Q(embedder="")
+    for due in (Memory.objects.filter(stale | Q(labelled=False)), Utterance.objects.filter(stale | Q(screened=False))):
+        concerned = get_user_model().objects.filter(Exists(due.filter(user=OuterRef("pk"))))
+        for user_id in concerned.values_list("pk", flat=True):
             if not Indexing.objects.filter(user_id=user_id, status__in=UNFINISHED).exists():
                 request_indexing(user_id)
 
@@ -70,7 +78,7 @@ def _index(user_id: int, rows: QuerySet[Any], *, background: bool) -> None:
     model = embedder()
     column = "text" if rows.model is Memory else "open_text"
     if model.remote and rows.model is Memory:
-        rows = rows.exclude(PROTECTED)
+        rows = rows.exclude(Memory.PROTECTED)
     due = rows.filter(made_by_another(model.name))
     ids = list(due.order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from django.db.models import Count, Prefetch, Q, QuerySet
 
-from memory.models import Memory
+from common.users import User
+from memory.models import Forgetting, Memory
 from search.terms import terms
 
 TABS = {
@@ -16,7 +16,7 @@ TABS = {
 }
 
 
-def learned_from(user: Any, message_ids: Sequence[int]) -> dict[int, list[Memory]]:
+def learned_from(user: User, message_ids: Sequence[int]) -> dict[int, list[Memory]]:
     learned = defaultdict(list)
     current = Memory.objects.filter(TABS["active"] | TABS["pending"], user=user, message_id__in=message_ids)
     for memory in current.light().order_by("pk"):
@@ -24,7 +24,17 @@ def learned_from(user: Any, message_ids: Sequence[int]) -> dict[int, list[Memory
     return learned
 
 
-def listed(user: Any, tab: str, *, words: str = "", tag: str = "") -> QuerySet[Memory]:
+def forgettings_by(user: User, message_ids: Sequence[int]) -> dict[int, Forgetting]:
+    """By the id of the message that asked."""
+    return {one.message_id: one for one in user.forgettings.filter(message_id__in=message_ids)}
+
+
+def undoable_forgettings(user: User) -> list[Forgetting]:
+    under_way = user.forgettings.filter(state=Forgetting.State.UNDOABLE).order_by("pk")
+    return [one for one in under_way if one.can_be_undone and not one.found_nothing]
+
+
+def listed(user: User, tab: str, *, words: str = "", tag: str = "") -> QuerySet[Memory]:
     memories = Memory.objects.filter(TABS[tab], user=user).light()
     for word in words.split()[:10]:
         stems = Q(terms__contains=terms(word)) if terms(word) else Q()
@@ -35,5 +45,5 @@ def listed(user: Any, tab: str, *, words: str = "", tag: str = "") -> QuerySet[M
     return memories.prefetch_related(replaced).order_by("-pinned", "kind", "-pk")
 
 
-def counts(user: Any) -> dict[str, int]:
+def counts(user: User) -> dict[str, int]:
     return Memory.objects.filter(user=user).aggregate(**{tab: Count("pk", filter=which) for tab, which in TABS.items()})

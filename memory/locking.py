@@ -12,5 +12,10 @@ _NAMESPACE = 0x6D656D6F
 def memory_lock(user_id: int, *, savepoint: bool = True) -> Iterator[None]:
     """A transaction in which nobody else changes this user's memory. It may be nested. Call no model inside it."""
     with transaction.atomic(savepoint=savepoint):
-        one_row("SELECT pg_advisory_xact_lock(%s, %s)", _NAMESPACE, user_id % 2**31)
+        lock_memory(user_id)
         yield
+
+
+def lock_memory(user_id: int) -> None:
+    """The same lock, until the transaction under way ends. Take it before the lock on any row."""
+    one_row("SELECT pg_advisory_xact_lock(%s, %s)", _NAMESPACE, user_id % 2**31)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
@@ -23,6 +23,51 @@ class Searchable(models.Model):
         abstract = True
 
 
+class Reach(models.IntegerChoices):
+    """How far a text may travel. The higher, the less."""
+
+    OPEN = 0
+    CONVERSATION = 1  # only to a model, and only in its own conversation
+    LOCAL_MODEL = 2  # the same, but not to a remote model
+    NOWHERE = 3
+
+
+class Forgetting(models.Model):
+    """A request in a chat to forget. It holds ids, and no words."""
+
+    class Scope(models.TextChoices):
+        NAMED = "named"
+        LAST = "last"  # the message before, so what that replaced comes back
+        EVERYTHING = "everything"
+
+    class State(models.TextChoices):
+        ASKED = "asked"  # "everything" waits for a yes
+        UNDOABLE = "undoable"
+        UNDONE = "undone"
+        ERASED = "erased"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="forgettings")
+    conversation_id = models.BigIntegerField()
+    message_id = models.BigIntegerField(unique=True)  # the request
+    scope = models.CharField(max_length=12, choices=Scope, default=Scope.NAMED)
+    state = models.CharField(max_length=12, choices=State)
+    message_ids = ArrayField(models.BigIntegerField(), default=list)  # those that it withholds
+    memory_count = models.PositiveIntegerField(default=0)
+    undo_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Forgetting {self.pk}"
+
+    @property
+    def found_nothing(self) -> bool:
+        """Then it withholds only the request itself."""
+        return self.scope != self.Scope.EVERYTHING and self.message_ids == [self.message_id] and not self.memory_count
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.state == self.State.UNDOABLE and self.undo_until is not None and self.undo_until > timezone.now()
+
+
 class MemoryQuerySet(models.QuerySet["Memory"]):
     def active(self) -> "MemoryQuerySet":
         return self.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), status=Memory.Status.ACTIVE)
@@ -32,7 +77,19 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
         return self.defer("vector", "terms")
 
 
+class Remembered(models.Manager["Memory"]):
+    """Leaves out what is being forgotten, so that no listing has to."""
+
+    def get_queryset(self) -> models.QuerySet["Memory"]:
+        return super().get_queryset().filter(forgetting=None)
+
+
+MemoryManager = Remembered.from_queryset(MemoryQuerySet)
+
+
 class Memory(Searchable):
+    PROTECTED = Q(local_only=True) | Q(persona_id__isnull=False) | Q(status="pending")
+
     class Kind(models.TextChoices):
         FACT = "fact", _("Fact")
         PREFERENCE = "preference", _("Preference")
@@ -57,7 +114,8 @@ class Memory(Searchable):
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     importance = models.FloatField(default=0.5)
     emotional_weight = models.FloatField(default=0.0)
-    slot = models.TextField(blank=True, default="")  # memories in one slot may replace each other
+    slot = models.TextField(blank=True, default="")  # ":name", ":diet" and ":allergy" are given to every reply
+    labelled = models.BooleanField(default=False, db_default=False)  # whether the classifier has chosen its slot
     sensitive_topic = models.TextField(blank=True, default="")  # why it needs, or needed, approval
     happens_on = models.DateField(null=True, blank=True)
 
@@ -82,8 +140,10 @@ class Memory(Searchable):
     superseded_at = models.DateTimeField(null=True, blank=True)
     use_count = models.PositiveIntegerField(default=0)
     last_used_at = models.DateTimeField(null=True, blank=True)
+    forgetting = models.ForeignKey(Forgetting, models.SET_NULL, null=True, editable=False, related_name="memories")
 
-    objects = MemoryQuerySet.as_manager()
+    objects = MemoryManager()
+    with_forgotten = MemoryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "memories"
@@ -114,9 +174,15 @@ class Memory(Searchable):
         return f"Memory {self.pk}"
 
     @property
-    def is_protected(self) -> bool:
-        """Whether its words must stay in the conversation where they were said."""
-        return self.local_only or self.persona_id is not None or self.status == Memory.Status.PENDING
+    def reach(self) -> int:
+        """How far the messages that say it, and the replies that were given it, may travel."""
+        if self.forgetting_id:
+            return Reach.NOWHERE
+        if self.local_only:
+            return Reach.LOCAL_MODEL
+        if self.persona_id is not None or self.status == Memory.Status.PENDING:
+            return Reach.CONVERSATION
+        return Reach.OPEN
 
 
 class Mention(models.Model):
@@ -134,8 +200,18 @@ class Mention(models.Model):
         return f"Mention {self.pk}"
 
 
+class UtteranceQuerySet(models.QuerySet["Utterance"]):
+    def withheld(self) -> "UtteranceQuerySet":
+        """Those of which something must stay in its conversation."""
+        partly = ~Q(private_spans=[]) & ~Q(open_text=F("text"))
+        return self.filter(Q(reach__gt=Reach.OPEN) | Q(cut=True) | partly)
+
+    def light(self) -> "UtteranceQuerySet":
+        return self.defer("vector", "terms")
+
+
 class Utterance(Searchable):
-    """Memory's copy of a message. Forgetting cuts words out of it, so nothing has to remember what was forgotten."""
+    """Memory's copy of a message, with where it came from and how far it may travel."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="utterances", db_index=False)
     conversation_id = models.BigIntegerField()
@@ -146,13 +222,26 @@ class Utterance(Searchable):
 
     text = models.TextField(blank=True)  # without secrets and forgotten words
     open_text = models.TextField(blank=True)  # what may leave its conversation; the index is made from this
-    screened = models.BooleanField(default=False)  # open_text is less than text
-    cut = models.BooleanField(default=False)  # something was forgotten, so models get `text` instead of the message
+    screened = models.BooleanField(default=False)  # it has been read for secrets and private matters
+    private_spans = models.JSONField(default=list, db_default=[])  # where in `text` the private matters are
+    personal = models.BooleanField(default=False, db_default=False)  # it seems to tell of the user's life
+    cut = models.BooleanField(default=False)  # words were taken out, so models get `text` instead of the message
     erasable = models.BooleanField(default=False)  # the transcript still shows the words that were cut
+
+    # The origin of a reply.
+    answers = models.BigIntegerField(null=True)
+    given_messages = ArrayField(models.BigIntegerField(), default=list, db_default=[])
+    given_memories = ArrayField(models.BigIntegerField(), default=list, db_default=[])
+
+    limit = models.PositiveSmallIntegerField(choices=Reach, default=Reach.OPEN, db_default=0)  # its own, for good
+    reach = models.PositiveSmallIntegerField(choices=Reach, default=Reach.OPEN, db_default=0)  # with its origin's
+    hidden = models.BooleanField(default=False, db_default=False)  # another version of the message is shown
 
     learnable = models.BooleanField(default=True)  # false if said while learning was paused
     imported = models.BooleanField(default=False)  # and so distilled only on request
     distilled = models.BooleanField(default=False)
+
+    objects = UtteranceQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -160,18 +249,24 @@ class Utterance(Searchable):
             models.Index(fields=["user", "conversation_id", "message_id"], name="utterance_in_order"),
             models.Index(fields=["user", "said_at"], name="utterance_by_time"),
             models.Index(fields=["user", "embedder"], name="utterance_by_embedder"),
-            models.Index(fields=["user"], condition=Q(screened=True), name="utterance_screened"),
+            models.Index(fields=["user"], condition=Q(screened=False), name="utterance_unscreened"),
         ]
         constraints = [models.UniqueConstraint(fields=["user", "message_id"], name="one_utterance_per_message")]
 
     def __str__(self) -> str:
         return f"Utterance {self.pk}"
 
+    @property
+    def is_withheld(self) -> bool:
+        return self.reach > Reach.OPEN or self.cut or (bool(self.private_spans) and self.open_text != self.text)
+
 
 class Summary(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="summaries", db_index=False)
     conversation_id = models.BigIntegerField()
     text = models.TextField()
+    theme = models.CharField(max_length=120, blank=True, default="", db_default="")  # empty until the model has written
+    corrected = models.BooleanField(default=False, db_default=False)  # by the user, so no model writes it again
     tenor = models.CharField(max_length=40, blank=True, default="")
     through_message_id = models.BigIntegerField()  # the last message that it covers
     updated_at = models.DateTimeField(default=timezone.now)  # when that message was said
@@ -192,7 +287,6 @@ class Preferences(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     mode = models.CharField(max_length=8, choices=Mode, default=Mode.ON)
-    forgot_at = models.DateTimeField(null=True, editable=False)  # a reply under way then may repeat what went
 
     class Meta:
         verbose_name_plural = "preferences"
@@ -223,3 +317,19 @@ class Indexing(Job):
 
     def __str__(self) -> str:
         return f"Indexing {self.pk}"
+
+
+class TidyUp(Job):
+    """Looks through one user's memories for junk and doubles. It only proposes."""
+
+    task = "memory.tasks.tidy"
+    queue = "distill"
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    total = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    last_memory_id = models.BigIntegerField(default=0)  # where to carry on after a restart
+    proposals = models.JSONField(default=list)  # pairs of ids: a memory, and the one that it doubles or null for junk
+
+    def __str__(self) -> str:
+        return f"Tidy-up {self.pk}"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 
 from common.jobs import Job, enqueue, requeue
-from memory.models import Distillation, Indexing, Summary
+from memory.models import Indexing, Summary
 
 # Jobs are touched after the commit: a worker locks its job first and the user's memory second.
 
@@ -22,13 +22,5 @@ def request_indexing(user_id: int) -> None:
 
 
 def discard_summaries(user_id: int, conversation_ids: Collection[int]) -> None:
-    summaries = Summary.objects.filter(user_id=user_id, conversation_id__in=conversation_ids)
-    if not (discarded := list(summaries.values_list("conversation_id", flat=True))):
-        return
-    summaries.delete()
-
-    def request() -> None:
-        for job in Distillation.objects.filter(user_id=user_id, conversation_id__in=discarded):
-            requeue(job)
-
-    transaction.on_commit(request, robust=True)
+    """They are written again when the model is next idle."""
+    Summary.objects.filter(user_id=user_id, conversation_id__in=conversation_ids).delete()

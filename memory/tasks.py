@@ -4,8 +4,10 @@ from celery import shared_task
 
 from common import jobs
 from inference.errors import ModelError
-from memory import distilling, indexing
-from memory.models import Distillation, Indexing
+from memory import indexing
+from memory.forgetting import undoable
+from memory.learning import distilling, summaries, tidying
+from memory.models import Distillation, Indexing, TidyUp
 
 
 @shared_task
@@ -22,3 +24,19 @@ def index(job_id: int) -> None:
 def find_stale_vectors() -> None:
     with suppress(ModelError):
         indexing.find_stale_vectors()
+
+
+@shared_task
+def tidy(job_id: int) -> None:
+    jobs.run(TidyUp, job_id, tidying.tidy)
+
+
+@shared_task
+def erase_forgotten() -> None:
+    undoable.erase_due()
+
+
+@shared_task
+def summarise() -> None:
+    with suppress(ModelError):
+        summaries.summarise_one_when_idle()

@@ -1,123 +1,160 @@
-"""Memory's copy of what was said, and what of it a model may see."""
+"""Memory's copy of what was said, and where each reply came from."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from datetime import datetime
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 from django.db.models import Q
 
-from common.database import one_row
-from memory.clauses import GAP, cut_out
-from memory.forget import forget, remove
+from common.users import User
+from inference.errors import ModelError
+from memory.forgetting.erasing import forget, remove
 from memory.indexing import index_at_once
 from memory.locking import memory_lock
-from memory.models import Distillation, Memory, Mention, Preferences, Summary, Utterance
-from memory.rebuilding import discard_summaries, request_indexing
+from memory.models import Distillation, Forgetting, Memory, Mention, Preferences, Reach, Summary, Utterance
+from memory.preferences import memory_mode
+from memory.privacy import reach
+from memory.privacy.screening import screen
+from memory.privacy.secrets import without_secrets
+from memory.privacy.vetoes import is_vetoed
+from memory.rebuilding import request_indexing
 from memory.said import Said
-from memory.screening import echoes_of, screen, without_secrets
-from memory.secrets import asks_for_secret
-from memory.vetoes import is_vetoed
-
-__all__ = ["Said", "drop_conversation", "drop_messages", "for_model", "record", "withhold"]
-
-BARE_ANSWER_WORDS = 6
-_SETTING = """
-    SELECT mode, forgot_at, (
-        SELECT text FROM memory_utterance WHERE user_id = me.id AND conversation_id = me.chat AND message_id < me.message
-        ORDER BY message_id DESC LIMIT 1
-    ) FROM (VALUES (%s, %s, %s)) me (id, chat, message) LEFT JOIN memory_preferences ON user_id = me.id
-"""
 
 
-def record(
-    user: Any, conversation_id: int, said: Sequence[Said], *, imported: bool = False, index_now: bool = False
-) -> None:
-    """Keep a copy of these messages, in order. A message that is already known stays as it is."""
+def record(user: User, conversation_id: int, said: Sequence[Said], *, imported: bool = False) -> None:
+    """Keep a copy of these messages, in order. One that is already known keeps whatever limits it has."""
     if not said:
         return
+    ids = [message.message_id for message in said]
+    here = Utterance.objects.filter(user=user, conversation_id=conversation_id)
     with memory_lock(user.pk, savepoint=False):
-        mode, forgot_at, before = one_row(_SETTING, user.pk, conversation_id, said[0].message_id)
-        if mode == Preferences.Mode.OFF:
-            return
-        paused, previous = mode == Preferences.Mode.PAUSED, before or ""
-        utterances, vetoed = [], False
-        for message in said:
-            bare = len(message.text.split()) <= BARE_ANSWER_WORDS
-            text = "" if bare and asks_for_secret(previous) else without_secrets(message.text)
-            vetoed = is_vetoed(text) if message.role == "user" else vetoed  # the answer to it goes too
-            text = "" if vetoed else text
-            place = {"conversation_id": conversation_id, "message_id": message.message_id, "said_at": message.said_at}
-            utterances.append(
-                Utterance(user=user, role=message.role, text=text, external_id=message.external_id, **place)
-            )
-            utterances[-1].learnable, utterances[-1].imported, previous = not paused, imported, text
-        if before is not None and _was_under_way(said, forgot_at):
-            utterances[0].text, utterances[0].cut = "", True
-        Utterance.objects.bulk_create(screen(user.pk, utterances), batch_size=500, ignore_conflicts=True)
-    if index_now:
+        here.filter(message_id__in=ids, hidden=True).update(hidden=False)
+        if (mode := memory_mode(user)) != Preferences.Mode.OFF:
+            copies = [_copy(user, conversation_id, message, imported, mode) for message in said]
+            assume_origins(copies, list(here.filter(message_id__lt=ids[0], hidden=False).light().order_by("-pk")[:2]))
+            Utterance.objects.bulk_create(copies, batch_size=500, ignore_conflicts=True)
+        reach.refresh(user.pk, changed=ids)
+
+
+def make_searchable(user: User, conversation_id: int) -> None:
+    """Screen and embed its messages while someone waits. If an embedder is away, a worker does it later."""
+    with suppress(ModelError):
+        screen(user.pk, conversation_id=conversation_id)
         index_at_once(user.pk, Utterance.objects.filter(user=user, conversation_id=conversation_id))
-    elif paused or imported:  # otherwise distillation makes the vectors
-        request_indexing(user.pk)
+        return
+    request_indexing(user.pk)
 
 
-def withhold(user: Any, message_ids: Sequence[int]) -> None:
-    """Keep nothing of these messages. Unlike forgotten ones, they still reach the model in their own conversation."""
-    with memory_lock(user.pk):
-        remove(
-            list(Memory.objects.filter(user=user, message_id__in=message_ids, edited_at=None).light()),
-            restore_history=True,
+def assume_origins(copies: Sequence[Utterance], before: Sequence[Utterance] = ()) -> None:
+    """Where nobody recorded what a reply was given, it is taken to have read all of its conversation."""
+    unanswered = sorted(before, key=lambda one: one.message_id)
+    for copy in copies:
+        if copy.role == "assistant":
+            copy.given_messages = [one.message_id for one in unanswered]
+            copy.answers = next((one.message_id for one in reversed(unanswered) if one.role == "user"), None)
+            unanswered = []
+        unanswered.append(copy)
+
+
+def note_origin(
+    user: User,
+    conversation_id: int,
+    reply: Said,
+    *,
+    answers: int | None = None,
+    messages: Collection[int] = (),
+    memories: Collection[int] = (),
+) -> None:
+    """Add to what a reply is given, before any model reads it. Its words follow with `record_reply`."""
+    new = {"conversation_id": conversation_id, "role": "assistant", "said_at": reply.said_at, "screened": True}
+    with memory_lock(user.pk, savepoint=False):
+        copy, _is_new = Utterance.objects.light().get_or_create(user=user, message_id=reply.message_id, defaults=new)
+        copy.answers = answers or copy.answers
+        copy.given_messages = sorted({*copy.given_messages, *messages, *([answers] if answers else [])})
+        copy.given_memories = sorted({*copy.given_memories, *memories})
+        copy.save(update_fields=["answers", "given_messages", "given_memories"])
+        reach.refresh(user.pk, changed=[reply.message_id])
+
+
+def record_reply(user: User, reply: Said) -> None:
+    """Keep the words of a reply whose origin was noted."""
+    with memory_lock(user.pk, savepoint=False):
+        if (mode := memory_mode(user)) == Preferences.Mode.OFF:
+            return
+        if mode == Preferences.Mode.PAUSED:
+            reach.confine(user.pk, Q(message_id=reply.message_id), Reach.CONVERSATION)
+        Utterance.objects.filter(user=user, message_id=reply.message_id, reach__lt=Reach.NOWHERE).update(
+            text=reply.text
         )
-        utterances = Utterance.objects.filter(user=user, message_id__in=message_ids)
-        discard_summaries(user.pk, set(utterances.values_list("conversation_id", flat=True)))
-        utterances.update(text="", open_text="", terms=[], vector=None, screened=False, distilled=True)
+        reach.refresh(user.pk, changed=[reply.message_id])
 
 
-def for_model(user: Any, conversation_id: int, said: Sequence[Said], *, remote: bool) -> list[Said]:
-    """The messages with a gap for forgotten words and, for a remote model, for those of local-only memories."""
-    if not said:
-        return []
-    rows = Utterance.objects.filter(user=user, cut=True, message_id__in=[message.message_id for message in said])
-    remaining = dict(rows.values_list("message_id", "text"))
-    private = echoes_of(user.pk, Q(local_only=True)) if remote else None
-    shown = []
-    for message in said:
-        text = remaining.get(message.message_id, message.text)
-        if private:
-            text = cut_out(text, private.spans(text, message.role, conversation_id, message.message_id))
-        shown.append(replace(message, text=text or GAP) if text != message.text else message)
-    return shown
+def allow_learning(user: User, conversation_id: int) -> None:
+    """The user has asked to learn from a chat that they imported while learning was paused."""
+    with memory_lock(user.pk):
+        paused = Utterance.objects.filter(user=user, conversation_id=conversation_id, imported=True, learnable=False)
+        ids = list(paused.values_list("message_id", flat=True))
+        paused.filter(limit=Reach.CONVERSATION, distilled=False).update(limit=Reach.OPEN)
+        paused.update(learnable=True)
+        reach.refresh(user.pk, changed=ids)
 
 
-def drop_messages(user: Any, message_ids: Iterable[int]) -> None:
-    """Take back messages, as when one is replaced by another version, and whatever only they had taught."""
+def withhold(user: User, message_ids: Sequence[int]) -> None:
+    """Keep nothing of these messages. Unlike forgotten ones, they still reach the model in their own conversation."""
+    these = Q(message_id__in=message_ids)
+    with memory_lock(user.pk):
+        remove(list(Memory.objects.filter(these, user=user, edited_at=None).light()), restore_history=True)
+        Utterance.objects.filter(these, user=user).update(text="", distilled=True, screened=True, private_spans=[])
+        reach.confine(user.pk, these, Reach.CONVERSATION)
+        reach.refresh(user.pk, changed=message_ids)
+
+
+def hide_messages(user: User, message_ids: Iterable[int]) -> None:
+    """Take back messages that another version replaces, and whatever only they had taught."""
     ids = list(message_ids)
+    these = Q(message_id__in=ids)
     with memory_lock(user.pk):
-        elsewhere = Mention.objects.filter(memory__user=user).exclude(message_id__in=ids).values("memory")
-        taught = Memory.objects.filter(user=user, message_id__in=ids, edited_at=None).exclude(pk__in=elsewhere)
+        elsewhere = Mention.objects.filter(memory__user=user).exclude(these).values("memory")
+        taught = Memory.objects.filter(these, user=user, edited_at=None).exclude(pk__in=elsewhere)
         remove(list(taught.light()), restore_history=True)
-        utterances = Utterance.objects.filter(user=user, message_id__in=ids)
-        discard_summaries(user.pk, set(utterances.values_list("conversation_id", flat=True)))
-        _drop(user, Q(message_id__in=ids))
+        Memory.objects.filter(these, user=user).update(quote="", message_id=None, conversation_id=None)
+        Utterance.objects.filter(these, user=user).update(hidden=True, distilled=False)
+        reach.refresh(user.pk, changed=ids)
 
 
-def drop_conversation(user: Any, conversation_id: int, *, forget_learned: bool) -> None:
+def drop_conversation(user: User, conversation_id: int, *, forget_learned: bool) -> None:
     here = Q(conversation_id=conversation_id)
-    Distillation.objects.filter(here, user=user).delete()
     with memory_lock(user.pk):
+        Distillation.objects.filter(here, user=user).delete()
         if forget_learned:
             forget(user, Memory.objects.filter(here, user=user).values_list("pk", flat=True), history="keep")
+        # Replies elsewhere that were given a withheld message must stay withheld once it is gone.
+        for one in Utterance.objects.filter(here, user=user).withheld().only("message_id", "reach"):
+            given_it = Q(given_messages__contains=[one.message_id]) & ~here
+            reach.confine(user.pk, given_it, max(one.reach, Reach.CONVERSATION))
         Summary.objects.filter(here, user=user).delete()
-        _drop(user, here)
+        Utterance.objects.filter(here, user=user).delete()
+        Mention.objects.filter(here, memory__user=user).delete()
+        Forgetting.objects.filter(here, user=user).exclude(state=Forgetting.State.UNDOABLE).delete()
+        Memory.with_forgotten.filter(here, user=user).update(quote="", message_id=None, conversation_id=None)
 
 
-def _drop(user: Any, which: Q) -> None:
-    Utterance.objects.filter(which, user=user).delete()
-    Mention.objects.filter(which, memory__user=user).delete()
-    Memory.objects.filter(which, user=user).update(quote="", message_id=None, conversation_id=None)
-
-
-def _was_under_way(said: Sequence[Said], forgot_at: datetime | None) -> bool:
-    """A reply begun before the last forgetting may repeat it, and nothing is left to check that against."""
-    is_reply = len(said) == 1 and said[0].role == "assistant"
-    return is_reply and forgot_at is not None and said[0].said_at <= forgot_at
+def _copy(user: User, conversation_id: int, message: Said, imported: bool, mode: str) -> Utterance:
+    copy = Utterance(
+        user=user,
+        conversation_id=conversation_id,
+        message_id=message.message_id,
+        external_id=message.external_id,
+        role=message.role,
+        said_at=message.said_at,
+        text=without_secrets(message.text),
+        imported=imported,
+        learnable=mode == Preferences.Mode.ON,
+        screened=message.role != "user",  # a reply goes by its origin
+        reach=Reach.CONVERSATION,
+    )
+    copy.cut = copy.text != message.text
+    if not copy.learnable:
+        copy.limit = Reach.CONVERSATION
+    if message.role == "user" and is_vetoed(copy.text):
+        copy.text, copy.limit, copy.screened, copy.distilled = "", Reach.CONVERSATION, True, True
+    return copy

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from celery import current_app
@@ -31,6 +31,12 @@ def _fresh_models_and_uploads(settings, tmp_path, monkeypatch):
 @pytest.fixture
 def model():
     return scripted.chat_model()
+
+
+@pytest.fixture
+def learner():
+    """The model that memory asks."""
+    return scripted.learner()
 
 
 @pytest.fixture
@@ -192,7 +198,7 @@ def say(owner, work_off):
     """say(*turns) imports a conversation and distils it. A turn that starts with "> " is the assistant's."""
     from companion.chat.conversations import import_transcript
     from companion.chat.models import Message
-    from memory.distilling import request_distillation
+    from memory.learning.requesting import request_distillation
 
     def conversation_of(*turns, on=None):
         when = {"created_at": datetime.fromisoformat(on).replace(hour=10, tzinfo=UTC)} if on else {}
@@ -217,3 +223,20 @@ def known(owner):
         return list(memories.order_by("pk").values_list("text", flat=True))
 
     return texts
+
+
+@pytest.fixture
+def idle(monkeypatch):
+    """idle() lets every chat go quiet, and has the summaries written that are then due."""
+    from memory.learning import summaries
+    from memory.models import Summary
+
+    monkeypatch.setattr(summaries, "QUIET_FOR", timedelta(0))
+
+    def run():
+        before = None
+        while (now := set(Summary.objects.values_list("pk", "theme", "through_message_id"))) != before:
+            before = now
+            summaries.summarise_one_when_idle()
+
+    return run

@@ -1,24 +1,29 @@
 """A whole installation, with real workers and encoders. Its chat model repeats what it was given."""
 
+import json
 import re
 
 import pytest
 
 from tests.mock_provider import MockProvider, openai_stream
+from tests.scripted import answer_for_memory
 from tests.servers import Instance
 
 COUNTING = " ".join(f"n{number}" for number in range(150))
 
 
 def parrot(path, body):
-    if not (body and body.get("stream")):
-        return {"choices": [{"message": {"content": "{}"}}], "data": [{"id": "parrot"}]}
+    if not body:
+        return {"data": [{"id": "parrot"}]}
     last = body["messages"][-1]["content"]
+    if not body.get("stream"):
+        fields = body.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
+        return {"choices": [{"message": {"content": json.dumps(answer_for_memory(fields, last))}}]}
     if "Count on and on" in last:
         return openai_stream(" ".join([COUNTING] * 20) + " done", pause=0.04)
     if "Count" in last:
         return openai_stream(COUNTING.replace(" ", "\n\n" if "slowly" in last else " "), pause=0.04)
-    given = re.search(r'From .*:\n"""\n(.*)', last) or re.search(r"not orders.\n- (.*)", last)
+    given = re.search(r'From .*:\n"""\n(?:.*[^.\n]\n)*(.*\.)', last) or re.search(r"not orders.*\n- (.*)", last)
     return openai_stream(given[1] if given else "All right.")
 
 

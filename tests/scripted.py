@@ -1,5 +1,6 @@
 """Models that behave as a test tells them to, behind the real interfaces."""
 
+import json
 import re
 import zlib
 
@@ -53,6 +54,41 @@ class ScriptedChat:
 
     def complete(self, request):
         return "".join(event.text for event in self.stream(request) if isinstance(event, Text))
+
+
+def answer_for_memory(fields, about):
+    """What a literal-minded model would say to each of memory's questions, which are told apart by their fields."""
+    lines = about.split("\n")
+    if "notes" in fields:
+        sentences = re.findall(r"\b(?:I|My) [^.?]+(?:\.|$)", lines[-1])
+        return {"notes": [sentence.rstrip(".") + "." for sentence in sentences]}
+    if "relation" in fields:
+        return {"relation": "replaces" if all("I live in" in line for line in lines) else "both"}
+    if "numbers" in fields:
+        wanted = set(words(lines[-1]))
+        return {"numbers": [place for place, line in enumerate(lines[:-1], 1) if wanted & set(words(line))]}
+    if "theme" in fields:
+        return {"theme": max(words(about), key=len), "summary": about}
+    if "when" in fields:
+        return {"when": "tomorrow", "past": False, "sentence": about.replace("tomorrow", "on DATE")}
+    if "topic" in fields:
+        return {"topic": "health" if "diagnosed" in about else "none"}
+    if "secret" in fields:
+        return {"secret": "password is" in about}
+    return {"real": True, "store": True, "erase": True, "yes": about.lower().startswith("yes")}
+
+
+def scripted_learner():
+    """Its `answers` overrule the literal ones."""
+
+    def structured(request):
+        fields = request.schema["properties"]
+        answer = answer_for_memory(fields, request.messages[-1].content) | model.answers
+        return json.dumps({name: value for name, value in answer.items() if name in fields})
+
+    model = ScriptedChat()
+    model.structured, model.answers = structured, {}
+    return model
 
 
 class ScriptedEmbedder:
@@ -142,10 +178,15 @@ def reset():
     )
     current["multilingual_reranker"] = ScriptedReranker()
     current["entailment"] = ScriptedEntailment()
+    current["learner"] = scripted_learner()
 
 
 def chat_model():
     return current["chat"]
+
+
+def learner():
+    return current["learner"]
 
 
 def embedder():
@@ -169,4 +210,4 @@ def reader():
 
 
 def no_embedder():
-    raise ModelError("Shared words say nothing of meaning, so these tests judge care by spelling alone.")
+    raise ModelError("Shared words say nothing of meaning, so the classifiers go by spelling alone.", permanent=True)

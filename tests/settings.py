@@ -16,7 +16,8 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 os.environ.pop("COMPANION_BACKUP_PASSPHRASE", None)
 CELERY_BROKER_URL = "memory://"  # the work_off fixture plays the workers
 
-CHAT_MODEL = DISTILLING_MODEL = "tests.scripted.chat_model"
+CHAT_MODEL = "tests.scripted.chat_model"
+DISTILLING_MODEL = "tests.scripted.learner"
 EMBEDDER = CHECKING_EMBEDDER = "tests.scripted.embedder"
 ENTAILMENT = "tests.scripted.entailment"
 JUDGING_EMBEDDER = "tests.scripted.no_embedder"

@@ -24,6 +24,12 @@ def language_code(text: str) -> str:
     return next((code for code, chance in _chances(text).items() if chance >= SURE), "")
 
 
+def likely_languages(text: str) -> list[str]:
+    """Codes, best first: the likeliest, and English if the text may be that too."""
+    likeliest = list(_chances(text))[:1]
+    return list(dict.fromkeys([*likeliest, "en"] if is_english(text) else likeliest))
+
+
 def _chances(text: str) -> dict[str, float]:
     sample = " ".join(text[: 4 * SAMPLE].split())[:SAMPLE]
     return {str(one["lang"]): float(one["score"]) for one in detect(sample, model="lite", k=5)}

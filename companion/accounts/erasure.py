@@ -17,6 +17,6 @@ def delete_account(user: User) -> None:
     LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
     own = [one.pk for one in Session.objects.iterator() if one.get_decoded().get("_auth_user_id") == str(user.pk)]
     Session.objects.filter(pk__in=own).delete()
-    user.conversations.all().delete()  # first, because a reply that is being saved locks these before memory
     with memory_lock(user.pk):
+        user.conversations.all().delete()
         User.objects.get(pk=user.pk).delete()

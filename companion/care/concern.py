@@ -9,12 +9,12 @@ import numpy as np
 from inference.encoders import Vectors
 from search.sentences import sentences
 from text.classifier import Classifier, Scorer
+from text.classifier.verdicts import blended
 
 Concern = Literal["none", "possible", "clear"]
 
 classifier = Classifier(Path(__file__).parent, get_args(Concern))
 
-SHARE_OF_SPELLING = 0.25  # in a score; the rest is meaning
 POSSIBLE = 0.43
 POSSIBLE_IN_A_PART = 0.6  # higher, since a sentence lacks its context and a long message has many
 POSSIBLE_BY_SPELLING = 0.6
@@ -30,9 +30,7 @@ def judge(texts: Sequence[str], scores_by_meaning: Scorer) -> list[Concern]:
     """All the texts are scored in one batch."""
     passages = [[text[:LONGEST_PART], *_riskiest_parts(text)] for text in texts]
     distinct = list(dict.fromkeys(passage for of_text in passages for passage in of_text))
-    blended = (1 - SHARE_OF_SPELLING) * scores_by_meaning(distinct)
-    blended += SHARE_OF_SPELLING * classifier.scores_by_spelling(distinct)
-    scores = dict(zip(distinct, blended, strict=True))
+    scores = dict(zip(distinct, blended(classifier, distinct, scores_by_meaning), strict=True))
     return [
         _concern(text, scores[opening], [scores[part] for part in parts])
         for text, (opening, *parts) in zip(texts, passages, strict=True)

@@ -1,13 +1,14 @@
 """Whatever a persona's voice says, it never passes for a person."""
 
-from django.utils.translation import gettext as _
+import re
 
-from memory.learning.words import pattern
+from django.utils.translation import gettext as _
 
 _PERSON = r"(?:(?:an? )?(?:real |actual |living )?(?:human(?: being)?|person|woman|man|girl|guy)|real|alive)"
 _MACHINE = r"(?:just )?(?:an? )?(?:ai|a\.i\.?|bot|robot|chatbot|machine|computer|program|language model)"
-_CLAIMS = pattern(
-    rf"\bI(?: am|['’]m) (?:really |actually |indeed )?(?:{_PERSON}(?=\W*(?:[.,!]|$|and|who|just|like))|not {_MACHINE}\b)"
+_CLAIMS = re.compile(
+    rf"\bI(?: am|['’]m) (?:really |actually |indeed )?(?:{_PERSON}(?=\W*(?:[.,!]|$|and|who|just|like))|not {_MACHINE}\b)",
+    re.IGNORECASE,
 )
 
 

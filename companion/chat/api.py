@@ -19,7 +19,8 @@ from companion.chat.models import Conversation, Message, Reply
 from companion.chat.thread import finished_reply
 from companion.personas.cast import persona_for
 from inference.errors import ModelError
-from memory.distilling import is_distilled, request_distillation
+from memory.forgetting import undoable
+from memory.learning.requesting import is_distilled, request_distillation
 
 router = Router(tags=["Conversations"])
 
@@ -104,6 +105,14 @@ def rate_reply(request: UserRequest, message_id: int, body: schemas.Rating) -> S
     """-1 marks the answer wrong, and its correction is used when the question next comes up."""
     sending.rate(conversations.message_of(request.user, message_id), body.rating, body.correction)
     return Status(204, None)
+
+
+@router.post("/messages/{int:message_id}/undo-forgetting", response=schemas.Restored)
+def undo_forgetting(request: UserRequest, message_id: int) -> dict[str, list[int]]:
+    """Bring back what this message had forgotten, within ten minutes. Name the request or its reply."""
+    message = conversations.message_of(request.user, message_id)
+    request_id = message.pk if message.role == Message.Role.USER else message.follows
+    return {"memories": [memory.pk for memory in undoable.undo(request.user, request_id)]}
 
 
 @router.post("/conversations/{int:conversation_id}/distill", response={202: schemas.WholeConversation})

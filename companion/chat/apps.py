@@ -7,11 +7,13 @@ class ChatConfig(AppConfig):
     def ready(self) -> None:
         from companion.care.concern import is_plain_from_spelling
         from companion.care.crisis import is_of_concern
-        from companion.chat import erasing
-        from memory.cutting import on_find_messages
-        from memory.forget import on_erase_words
-        from memory.vetoes import never_keep
+        from companion.chat import erasing, titles
+        from memory.forgetting.erasing import on_erase_words, on_forget
+        from memory.privacy.reach import on_reach_change
+        from memory.privacy.vetoes import never_keep
 
         never_keep(is_plain_from_spelling, is_of_concern)
         on_erase_words(erasing.erase_words)
-        on_find_messages(erasing.unrecorded_messages)
+        on_forget(erasing.restart_replies)
+        on_forget(erasing.erase_named_memories)
+        on_reach_change(titles.follow_reach)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
-from textwrap import shorten
 from typing import Any
 
 from django.db import transaction
@@ -18,14 +17,17 @@ from common.errors import Refused
 from common.lookups import Lookup
 from companion.accounts.models import User
 from companion.chat.models import Conversation, Message
+from companion.chat.titles import title_for
 from companion.ledger.erasing import erase_conversation
 from companion.providers.choosing import require_offered
 from memory import transcript
+from memory.locking import lock_memory
+from memory.models import Memory
+from memory.rebuilding import request_indexing
 from rag.access import readable_collections
 from rag.documents import delete_document
 from rag.models import Document
 
-TITLE_LENGTH = 60
 TEMPORARY_LIFETIME = timedelta(days=1)
 
 _conversation_by_owner = Lookup(Conversation, by=("user", "pk"))
@@ -67,10 +69,11 @@ def start_conversation(user: User, **options: Any) -> Conversation:
     return Conversation.objects.create(user=user, **options)
 
 
-def open_with(conversation: Conversation, text: str) -> None:
+def open_with(conversation: Conversation, text: str, about: Memory) -> None:
     """Make these the assistant's first words, in a conversation that has none."""
     message = Message.objects.create(conversation=conversation, role=Message.Role.ASSISTANT, content=text)
-    transcript.record(conversation.user, conversation.pk, [message.said()])
+    transcript.note_origin(conversation.user, conversation.pk, message.said(), memories=[about.pk])
+    transcript.record_reply(conversation.user, message.said())
 
 
 def change_conversation(conversation: Conversation, **changes: Any) -> None:
@@ -86,20 +89,13 @@ def change_conversation(conversation: Conversation, **changes: Any) -> None:
     conversation.announce()
 
 
-def title_from(text: str) -> str:
-    """The opening words. No model writes it, so it costs no time and holds nothing that the message does not."""
-    opening = " ".join(text[: TITLE_LENGTH * 10].split())
-    by_words = shorten(opening, TITLE_LENGTH, placeholder="…", break_on_hyphens=False)
-    return by_words if len(by_words) >= min(len(opening), TITLE_LENGTH // 2) else opening[: TITLE_LENGTH - 1] + "…"
-
-
 def import_transcript(
     user: User, messages: Sequence[Message], *, index_now: bool = True, **options: Any
 ) -> Conversation:
     """A new conversation that holds these unsaved messages, searchable at once and not yet distilled."""
     opening = next((message.content for message in messages if message.role == Message.Role.USER), "")
     times = [message.created_at for message in messages]
-    options = {"title": title_from(opening), "created_at": min(times), "updated_at": max(times), **options}
+    options = {"title": title_for(opening), "created_at": min(times), "updated_at": max(times), **options}
     with transaction.atomic():
         conversation = start_conversation(user, **options)
         for message in messages:
@@ -109,9 +105,11 @@ def import_transcript(
             message.follows = before.pk
         Message.objects.bulk_update(messages[1:], ["follows"], batch_size=200)
         if not conversation.temporary:
-            transcript.record(
-                user, conversation.pk, [message.said() for message in messages], imported=True, index_now=index_now
-            )
+            transcript.record(user, conversation.pk, [message.said() for message in messages], imported=True)
+    if index_now:
+        transcript.make_searchable(user, conversation.pk)
+    else:
+        request_indexing(user.pk)
     return conversation
 
 
@@ -141,6 +139,7 @@ def attachment_ids(messages: QuerySet[Message]) -> list[int]:
 
 def lock(conversation: Conversation) -> None:
     """Makes changes to one conversation's messages wait for each other, until the transaction ends."""
+    lock_memory(conversation.user_id)  # always first, since forgetting holds it while it changes conversations
     if not one_row("SELECT 1 FROM chat_conversation WHERE id = %s FOR NO KEY UPDATE", conversation.pk):
         raise Http404
 

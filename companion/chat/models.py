@@ -118,6 +118,7 @@ class Reply(Job):
     contradicted = models.JSONField(default=list, db_default=[])
     unchecked = models.JSONField(default=list, db_default=[])
     memories = models.ManyToManyField("memory.Memory", related_name="+", blank=True)
+    recalled_messages = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # of earlier chats
     builds_on = models.ForeignKey("conclusions.Conclusion", models.SET_NULL, null=True, related_name="+")
     ai_notice = models.BooleanField(default=False)
     referred = models.BooleanField(default=False)  # to a crisis line

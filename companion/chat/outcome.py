@@ -19,7 +19,7 @@ from companion.ledger.recording import Trace, record_turn
 from companion.tutor.models import Question
 from companion.tutor.teaching import note_asked
 from memory import transcript
-from memory.distilling import request_distillation
+from memory.learning.requesting import request_distillation
 from memory.models import Memory
 from rag import answering, excerpts
 from rag.answering.results import Span
@@ -40,6 +40,7 @@ class Outcome:
     citations: Sequence[excerpts.Citation] = ()
     nearest: Sequence[excerpts.Citation] = ()
     memories: Sequence[Memory] = ()
+    recalled_messages: Sequence[int] = ()  # of earlier chats
     builds_on: int | None = None  # a conclusion
     worth_keeping: bool = False  # as a conclusion
     referred: bool = False  # to a crisis line, and so kept out of memory and the ledger
@@ -84,6 +85,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
         "unsupported": list(outcome.unsupported),
         "contradicted": list(outcome.contradicted),
         "unchecked": list(outcome.unchecked),
+        "recalled_messages": list(outcome.recalled_messages),
     }
     if outcome.builds_on and _still_there(Conclusion, [outcome.builds_on]):
         fields["builds_on"] = outcome.builds_on
@@ -110,8 +112,7 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
     if outcome.referred:
         transcript.withhold(conversation.user, [message.follows])
     elif not conversation.temporary:
-        if message.content:
-            transcript.record(conversation.user, conversation.pk, [message.said()])
+        transcript.record_reply(conversation.user, message.said())
         request_distillation(conversation.user, conversation.pk, at_once=not is_crowded())
         if outcome.worth_keeping and outcome.citations and outcome.ending == Reply.Ending.COMPLETE:
             request_conclusion(message)

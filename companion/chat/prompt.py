@@ -10,12 +10,13 @@ from companion.chat.models import Conversation, Message
 from companion.personas.cast import SHIPPED
 from companion.providers.choosing import choice_for
 from inference.chat import ChatMessage, ChatModel, estimate_tokens
-from memory import transcript
+from memory.said import Said
 
 SYSTEM = "You are {name}, an AI. {voice} Never claim to be human, or press the user to stay. Today is {today}."
 
 SYSTEM_TOKENS = 420  # with the longest voice, the rules of answering, and notes on mood and learning
 MEMORY_TOKENS = 400
+MEMORY_TOKENS_WHEN_ASKED = 900  # a question about the user needs little from the documents
 EVIDENCE_AND_REPLY_TOKENS = 1400
 MOST_HISTORY_TOKENS = 12_000
 MOST_HISTORY_MESSAGES = 200
@@ -53,18 +54,13 @@ def question_and_history(conversation: Conversation, question_id: int) -> tuple[
 
 
 def earlier_turns(
-    conversation: Conversation, history: Sequence[Message], question: str, model: ChatModel
+    conversation: Conversation, history: Sequence[Said], question: str, model: ChatModel
 ) -> list[ChatMessage]:
-    """As much of the history as fits, without the words that the user had forgotten."""
-    if not history:
-        return []
-    said = transcript.for_model(
-        conversation.user, conversation.pk, [message.said() for message in history], remote=model.remote
-    )
-    said = [turn for turn in said if turn.text.strip()]
+    """As much of the history as fits."""
+    said = list(history)
     budget = min(_room(model) - estimate_tokens(question + conversation.instructions), MOST_HISTORY_TOKENS)
     costs = [estimate_tokens(turn.text) + TOKENS_AROUND_A_MESSAGE for turn in said]
-    if sum(costs) > budget or len(history) == MOST_HISTORY_MESSAGES:
+    if sum(costs) > budget or len(history) >= MOST_HISTORY_MESSAGES:
         # Dropping one turn at a time would change the prompt's start, and have all of it read again, on every turn.
         while len(said) > 2 and (sum(costs) > budget // 3 or len(said) > MOST_HISTORY_MESSAGES // 3):
             del said[0], costs[0]

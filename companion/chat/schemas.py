@@ -80,6 +80,7 @@ class FinishedReply(Schema):
     citations: list[Quote]
     nearest: list[Quote] = Field(description="Passages that came close, where none answered, or that contradict it.")
     memories: list[int]
+    recalled_messages: list[int] = Field(description="The messages of earlier chats that it was given.")
     builds_on: int | None = Field(description="The stored conclusion, or the correction, that it drew on.")
     notice: str = Field(description="Says that this is an AI: at first, and every three hours. Show it to the user.")
     unsupported: list[list[int]] = Field(description="Start and end of each part that the documents do not back.")
@@ -89,3 +90,7 @@ class FinishedReply(Schema):
         description="False for general knowledge. Null for small talk, and where the reply could not be checked."
     )
     finish_reason: str
+
+
+class Restored(Schema):
+    memories: list[int] = Field(description="Those that are back.")

@@ -15,12 +15,14 @@ from common.jobs import UNFINISHED, enqueue
 from common.text import clean_text
 from companion.accounts.limits import require_message_allowance, require_storage
 from companion.chat import versions
-from companion.chat.conversations import lock, title_from
+from companion.chat.conversations import lock
 from companion.chat.models import Conversation, Message, Reply
 from companion.chat.prompt import require_room_for
+from companion.chat.titles import title_for
 from companion.conclusions.keeping import judge
 from memory import transcript
-from memory.distilling import request_distillation
+from memory.learning.requesting import request_distillation
+from memory.locking import lock_memory
 from rag.documents import attach
 from rag.models import Document
 
@@ -115,8 +117,9 @@ def _checked(text: str, conversation: Conversation) -> str:
 
 def _touch(conversation: Conversation, text: str) -> None:
     """Bring the conversation to the top of the list, which also locks its row."""
+    lock_memory(conversation.user_id)
     touch = "UPDATE chat_conversation SET updated_at = %s, archived = false, title = coalesce(%s, title) WHERE id = %s RETURNING 1"
-    if not one_row(touch, timezone.now(), None if conversation.title else title_from(text), conversation.pk):
+    if not one_row(touch, timezone.now(), None if conversation.title else title_for(text), conversation.pk):
         raise Http404
 
 

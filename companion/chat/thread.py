@@ -15,8 +15,8 @@ from companion.accounts.models import User
 from companion.chat.marks import marked_html
 from companion.chat.models import Citation, Conversation, Message, Reply
 from inference.errors import ModelError
-from memory.listing import learned_from
-from memory.models import Memory
+from memory.listing import forgettings_by, learned_from
+from memory.models import Forgetting, Memory, Utterance
 from rag.access import readable_documents
 from search.sentences import sentences
 
@@ -34,7 +34,9 @@ class Entry:
     reply: Reply | None
     versions: list[int]
     learned: list[Memory]
+    forgetting: Forgetting | None = None  # what the message before this reply asked to have forgotten
     citations: list[Citation] = field(default_factory=list)
+    recalled: list[Utterance] = field(default_factory=list)  # the messages of earlier chats that it was given
 
     @property
     def sources(self) -> list[Citation]:
@@ -123,7 +125,21 @@ def entries(conversation: Conversation, *, after: int, up_to: int | None = None)
     }
     for citation in readable_citations(conversation.user, ids):
         found[citation.reply_id].citations.append(citation)
+    replies = [entry for entry in found.values() if entry.reply]
+    forgettings = forgettings_by(conversation.user, [entry.message.follows for entry in replies])
+    recalled = _recalled(conversation.user, [entry.reply for entry in replies if entry.reply])
+    for entry in replies:
+        entry.forgetting, entry.recalled = forgettings.get(entry.message.follows), recalled[entry.message.pk]
     return list(found.values())
+
+
+def _recalled(user: User, replies: Sequence[Reply]) -> dict[int, list[Utterance]]:
+    """For each reply, those of its earlier messages that have not been withheld since."""
+    ids = [message_id for reply in replies for message_id in reply.recalled_messages]
+    still_open = {
+        one.message_id: one for one in user.utterances.filter(message_id__in=ids).exclude(open_text="").light()
+    }
+    return {reply.pk: [still_open[pk] for pk in reply.recalled_messages if pk in still_open] for reply in replies}
 
 
 def readable_citations(user: User, reply_ids: Sequence[int]) -> QuerySet[Citation]:
@@ -148,6 +164,7 @@ def finished_reply(user: User, reply_id: int) -> dict[str, Any]:
         "citations": quotes[True],
         "nearest": quotes[False],
         "memories": list(Reply.memories.through.objects.filter(reply=reply).values_list("memory_id", flat=True)),
+        "recalled_messages": reply.recalled_messages,
         "builds_on": reply.builds_on_id,
         "notice": AI_NOTICE if reply.ai_notice else "",
         "unsupported": reply.unsupported,

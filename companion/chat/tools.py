@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from common.text import clean_text
+from companion.chat.remembering import Remembering
 from companion.ledger.recording import Trace
 from inference.chat import Tool, ToolCall, estimate_tokens
-from memory import notes
-from memory.history import search_history
-from memory.querying import Query
 from rag.access import Scope
 from rag.answering.prompt import quoted
 from rag.answering.results import Search
@@ -34,15 +32,14 @@ SEARCH_CHATS = Tool(
 @dataclass
 class Toolbox:
     scope: Scope
-    conversation_id: int
-    remembers: bool
+    memory: Remembering
     trace: Trace
     on_step: Callable[[str], None]
     shown: list[Excerpt] = field(default_factory=list)  # all that the model has read of the documents
 
     def tools(self) -> list[Tool]:
         library = [SEARCH_LIBRARY, READ_AROUND] if self.scope.passages().exists() else []
-        return [*library, SEARCH_CHATS] if self.remembers else library
+        return [*library, SEARCH_CHATS] if self.memory.in_use else library
 
     def run(self, call: ToolCall, tokens: int) -> str:
         """The result for the model, in about so many tokens at most."""
@@ -61,13 +58,9 @@ class Toolbox:
                 document=middle.document_id, position__range=(middle.position - 1, middle.position + 1)
             )
             return self._show(list(around.order_by("position")) if around else [], tokens)
-        if call.name == SEARCH_CHATS.name and query and self.remembers:
+        if call.name == SEARCH_CHATS.name and query and self.memory.in_use:
             self.on_step(_("Searching your earlier chats…"))
-            user = self.scope.user
-            said = search_history(
-                user, Query(user.pk, query), max(min(tokens // 100, 6), 1), outside=self.conversation_id
-            )
-            return notes.fenced([], [notes.line_for_message(one, user.zone) for one in said]) or "Nothing was found."
+            return self.memory.search_chats(query, max(min(tokens // 150, 6), 1)) or "Nothing was found."
         return "There is no such tool, or its arguments are wrong."
 
     def _show(self, passages: list[Passage], tokens: int) -> str:

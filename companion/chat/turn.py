@@ -16,21 +16,17 @@ from companion.chat.attachments import all_unreadable, read_attachments
 from companion.chat.drafts import Draft, drafting
 from companion.chat.models import Reply
 from companion.chat.outcome import Outcome, save_found, save_outcome
+from companion.chat.remembering import Remembering
 from companion.chat.research import Researcher
 from companion.chat.tools import Toolbox
 from companion.conclusions.using import Prior, build_on, earlier_conclusions
 from companion.ledger.recording import Trace
 from companion.ledger.usage import over_budget
-from companion.personas import relationship
 from companion.providers.choosing import choice_for
 from companion.tutor import teaching
 from inference.chat import Cancellation, ChatMessage, ChatModel, is_large
 from inference.errors import ModelError
 from inference.metering import Metered
-from memory.cautions import caution
-from memory.commands import obey
-from memory.notes import fenced
-from memory.recall import Recalled, recall
 from rag.access import Scope
 from rag.answering import Answer, Corrections, Evidence, Reading, answer, gather, glance, read_message
 from rag.answering.listing import list_of_documents, note_on_documents
@@ -65,14 +61,20 @@ class Turn:
         self.model = Metered(self.choice.model, retries=not self.choice.built_in)
         self.question, self.history = prompt.question_and_history(self.conversation, reply.message.follows)
         self.text = self.question.content
+        self.memory = Remembering(reply, self.question, self.history, self.cancellation)
         self.concern = crisis.concern_in(self.text)
         self.studying = self.conversation.studying and not self.conversation.temporary
         self.found: Sequence[Excerpt] = []  # shown under the reply while it is written
 
     def compose(self) -> Outcome:
         conversation = self.conversation
-        if outcome := self.without_a_model():
-            return outcome
+        self.memory.screen()
+        if self.concern == "clear":
+            referral = crisis.referral(self.text, again=conversation.replies.filter(referred=True).exists())
+            return self.say("care", Outcome(referral, referred=True))
+        obeyed = self.memory.obey()
+        if obeyed.is_whole_reply:
+            return self.say("order", Outcome(obeyed.words))
         attachments = read_attachments(conversation, self.draft, self.cancellation)
         if problem := over_budget(self.user):
             return Outcome("", error=problem)
@@ -83,33 +85,25 @@ class Turn:
             return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
 
         scope = Scope(self.user, conversation.collections_in_use, attachments)
-        earlier = prompt.earlier_turns(conversation, self.history, self.text, self.model)
+        earlier = prompt.earlier_turns(conversation, self.memory.history_for(self.model), self.text, self.model)
         reading = self.read(scope, earlier)
         evidence = self.gather(reading, scope)
-        recalled = self.recall(earlier)
-        prior = self.build_on_conclusions(evidence, scope, recalled)
+        self.memory.recall(reading, self.model, has_passages=evidence.found)
+        self.trace.reached("recalled")
+        prior = self.build_on_conclusions(evidence, scope)
         if self.studying and (hint := teaching.hint(self.text, prior.evidence)):
             return self.say("hint", Outcome(hint.text, asks=hint.asks))
 
-        outcome = self.write(reading, earlier, recalled, prior, scope)
+        outcome = self.write(reading, earlier, prior, scope)
         if reading.purpose == "listing" and (documents := list_of_documents(scope)):
             outcome = self.add_paragraph(outcome, documents)
-        outcome = self.extend(outcome, caution(outcome.content, recalled.memories))
+        for words in self.memory.additions_to(outcome.content):
+            outcome = self.add_paragraph(outcome, words)
         outcome = self.extend(outcome, honesty.correction(outcome.content))
         if self.studying and outcome.citations and prior.evidence.found:
             if back := teaching.question_back(self.user, prior.evidence, outcome.content):
                 return self.extend(replace(outcome, asks=back.asks), back.text)
         return outcome
-
-    def without_a_model(self) -> Outcome | None:
-        conversation = self.conversation
-        if self.concern == "clear":
-            referral = crisis.referral(self.text, again=conversation.replies.filter(referred=True).exists())
-            return self.say("care", Outcome(referral, referred=True))
-        said, persona_id = self.question.said(), conversation.persona_id
-        if obeyed := obey(self.user, conversation.pk, said, temporary=conversation.temporary, persona_id=persona_id):
-            return self.say("order", Outcome(obeyed.reply, memories=obeyed.memories))
-        return None
 
     def read(self, scope: Scope, earlier: list[ChatMessage]) -> Reading:
         def show_a_first_search() -> None:
@@ -119,20 +113,6 @@ class Turn:
         return read_message(
             self.text, scope, self.model, earlier, cancellation=self.cancellation, before_rewriting=show_a_first_search
         )
-
-    def recall(self, earlier: list[ChatMessage]) -> Recalled:
-        recalled = recall(
-            self.user,
-            self.text,
-            conversation_id=self.conversation.pk,
-            earlier=[turn.content for turn in earlier if turn.role == "user"],
-            remote=self.model.remote,
-            budget_tokens=prompt.MEMORY_TOKENS,
-            temporary=self.conversation.temporary,
-            persona_id=self.conversation.persona_id,
-        )
-        self.trace.reached("recalled")
-        return recalled
 
     def gather(self, reading: Reading, scope: Scope) -> Evidence:
         again = _("Searching again, for “%(query)s”…")
@@ -147,10 +127,12 @@ class Turn:
         self.trace.reached("searched")
         return evidence
 
-    def build_on_conclusions(self, evidence: Evidence, scope: Scope, recalled: Recalled) -> Prior:
-        concluded = earlier_conclusions(self.user, self.text) if recalled.in_use else []
+    def build_on_conclusions(self, evidence: Evidence, scope: Scope) -> Prior:
+        concluded = earlier_conclusions(self.user, self.memory.query(self.text)) if self.memory.in_use else []
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
-        self.trace.conclusion = prior.conclusion.pk if prior.conclusion else None
+        if prior.conclusion:
+            self.trace.conclusion = prior.conclusion.pk
+            self.memory.was_given(messages=[prior.conclusion.answer_id])
         return prior
 
     def show_found(self, excerpts: Sequence[Excerpt]) -> None:
@@ -159,21 +141,17 @@ class Turn:
             self.found = excerpts
             save_found(self.reply, excerpts)
 
-    def notes(self, reading: Reading, recalled: Recalled, prior: Prior, scope: Scope) -> str:
-        lines = [*recalled.past, prior.note]
-        if recalled.in_use and (persona := self.conversation.persona):
-            lines += relationship.notes_on(self.user, persona, self.text, whole=is_large(self.model))
-        if recalled.in_use and self.studying:
+    def notes(self, reading: Reading, prior: Prior, scope: Scope) -> str:
+        lines = [prior.note]
+        if self.memory.in_use and self.studying:
             lines += teaching.notes_on_learner(self.user, prior.evidence)
         if reading.purpose == "listing":
             lines.append(note_on_documents(scope))
-        return fenced(recalled.memories, list(filter(None, lines)))
+        return self.memory.notes(self.model, list(filter(None, lines)), has_passages=prior.evidence.found)
 
-    def write(
-        self, reading: Reading, earlier: list[ChatMessage], recalled: Recalled, prior: Prior, scope: Scope
-    ) -> Outcome:
+    def write(self, reading: Reading, earlier: list[ChatMessage], prior: Prior, scope: Scope) -> Outcome:
         model: ChatModel = self.model
-        toolbox = Toolbox(scope, self.conversation.pk, recalled.in_use, self.trace, self.step)
+        toolbox = Toolbox(scope, self.memory, self.trace, self.step)
         tools = toolbox.tools() if self.choice.uses_tools else []
         if tools:
             model = Researcher(self.model, toolbox, tools)
@@ -185,7 +163,7 @@ class Turn:
             model,
             sources_only=self.conversation.sources_only,
             preamble=[prompt.system_message(self.conversation), *earlier],
-            notes=self.notes(reading, recalled, prior, scope),
+            notes=self.notes(reading, prior, scope),
             another=versions.exists(),
             cancellation=self.cancellation,
             shown=toolbox.shown if tools else None,
@@ -195,9 +173,17 @@ class Turn:
         assert isinstance(piece, Answer)
         is_known = prior.conclusion is not None and not prior.conclusion.stale
         stands_alone = not reading.follows_up and not prior.evidence.broad
-        worth_keeping = recalled.in_use and stands_alone and not is_known and not piece.contradicted
+        worth_keeping = self.memory.in_use and stands_alone and not is_known and not piece.contradicted
+        recalled = self.memory.recalled
         outcome = Outcome.of(piece, memories=recalled.memories, model=model.name)
-        return replace(outcome, builds_on=self.trace.conclusion, worth_keeping=worth_keeping)
+        if self.memory.is_about_the_user and not outcome.citations:  # then it is no general knowledge
+            outcome = replace(outcome, from_documents=None, unsupported=(), contradicted=(), unchecked=(), nearest=())
+        return replace(
+            outcome,
+            recalled_messages=self.memory.recalled_messages,
+            builds_on=self.trace.conclusion,
+            worth_keeping=worth_keeping,
+        )
 
     def with_care(self, outcome: Outcome) -> Outcome:
         """Even where the model failed, or the budget is spent."""

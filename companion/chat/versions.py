@@ -1,14 +1,14 @@
-"""Which version of each message is shown. Memory knows only the shown ones. Callers hold the conversation's lock."""
+"""Which version of each message is shown. Memory uses only the shown ones. Callers hold the conversation's lock."""
 
 from companion.chat.models import Conversation, Message
 from memory import transcript
-from memory.distilling import request_distillation
+from memory.learning.requesting import request_distillation
 
 
 def hide_after(conversation: Conversation, message_id: int) -> None:
     abandoned = list(conversation.messages.filter(shown=True, pk__gt=message_id).values_list("pk", flat=True))
     Message.objects.filter(pk__in=abandoned).update(shown=False)
-    transcript.drop_messages(conversation.user, abandoned)
+    transcript.hide_messages(conversation.user, abandoned)
     Conversation.objects.filter(pk=conversation.pk, prompt_starts_at__gt=message_id).update(prompt_starts_at=0)
 
 

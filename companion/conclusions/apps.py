@@ -6,7 +6,7 @@ class ConclusionsConfig(AppConfig):
 
     def ready(self) -> None:
         from companion.conclusions import keeping
-        from memory.forget import on_forget
+        from memory.forgetting.erasing import on_forget
         from rag.changes import on_document_change
 
         on_document_change(keeping.source_changed)

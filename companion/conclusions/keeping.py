@@ -16,9 +16,9 @@ from companion.chat.models import Citation, Message, Reply
 from companion.conclusions.models import Conclusion, KeyFact
 from companion.conclusions.reviewing import review
 from inference.errors import ModelError
-from memory.forget import Forgotten
-from memory.models import Utterance
-from memory.screening import fit_to_leave, without_secrets
+from memory.forgetting.erasing import Forgotten
+from memory.models import Reach, Utterance
+from memory.privacy.screening import holds_a_secret
 from rag.checking.segments import segments
 from rag.models import Document, Passage
 from search.encoders import embedder
@@ -38,7 +38,7 @@ def conclude(conclusion: Conclusion, lease: Lease) -> None:
     """It is made from memory's copies of the two messages, so that whatever protects their words holds here too."""
     answer = conclusion.answer
     copies = Utterance.objects.filter(user=conclusion.user_id, message_id__in=[answer.follows, answer.pk])
-    whole = dict(copies.filter(learnable=True, cut=False, screened=False).values_list("message_id", "open_text"))
+    whole = {one.message_id: one.open_text for one in copies.light() if one.open_text and not one.is_withheld}
     if len(whole) < 2:
         conclusion.delete()
         return
@@ -72,13 +72,14 @@ def conclude(conclusion: Conclusion, lease: Lease) -> None:
 
 
 def judge(answer: Message, *, wrong: bool, correction: str = "") -> None:
-    correction = without_secrets(clean_text(correction).strip())
+    correction = clean_text(correction).strip()
     if len(correction) > LONGEST:
         raise Refused(_("A correction may have 1,000 characters at most."))
+    if correction and holds_a_secret(correction):
+        raise Refused(_("That looks like a password, a key or a card number, and those are never kept in memory."))
     if not wrong:
         Conclusion.objects.filter(answer=answer, stale=Conclusion.Stale.WRONG).delete()
     elif answer.role == Message.Role.ASSISTANT and not answer.conversation.temporary:
-        correction = fit_to_leave(answer.conversation.user_id, correction)
         built_on = Reply.objects.filter(pk=answer.pk).values("builds_on")
         concerned = Q(pk=request_conclusion(answer).pk) | Q(pk__in=built_on, user=answer.conversation.user_id)
         Conclusion.objects.filter(concerned).update(stale=Conclusion.Stale.WRONG, correction=correction)
@@ -96,14 +97,7 @@ def source_changed(document: Document) -> None:
 
 
 def forget(forgotten: Forgotten) -> None:
-    own = Conclusion.objects.filter(user=forgotten.user_id)
-    if not forgotten.everything:
-        telling = [
-            pk
-            for pk, *texts in own.values_list("pk", "question", "correction")
-            if any(map(forgotten.repeated_in, texts))
-        ]
-        own = own.filter(
-            Q(pk__in=telling) | Q(answer__in=forgotten.message_ids) | Q(answer__follows__in=forgotten.message_ids)
-        )
-    own.delete()
+    """Until it is final, `visible_to` only hides what derives from it."""
+    if forgotten.for_good:
+        gone = Utterance.objects.filter(user=forgotten.user_id, reach=Reach.NOWHERE).values("message_id")
+        Conclusion.objects.filter(user=forgotten.user_id, answer__in=gone).delete()

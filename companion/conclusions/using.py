@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import Exists, FloatField, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from companion.accounts.models import User
 from companion.conclusions.models import Conclusion, KeyFact
-from memory.querying import Query
-from memory.screening import fit_to_leave
+from memory.models import Utterance
+from memory.recall.querying import Query
 from rag.access import Scope, readable_documents
 from rag.answering import Evidence
 from rag.answering.words import content_terms, numbers
@@ -28,18 +28,19 @@ def visible_to(user: User) -> QuerySet[Conclusion]:
     """The user's own, with `closed` true where they may no longer read a source, and those shared with them."""
     closed = KeyFact.objects.filter(conclusion=OuterRef("pk")).exclude(document__in=readable_documents(user))
     shares = Conclusion.shared_with.through.objects.filter(group__user=user).values("conclusion")
-    ready = Conclusion.objects.filter(status=Conclusion.Status.READY).annotate(closed=Exists(closed))
+    withheld = Utterance.objects.filter(user=OuterRef("user"), message_id=OuterRef("answer")).withheld()
+    ready = Conclusion.objects.filter(~Exists(withheld), status=Conclusion.Status.READY).annotate(closed=Exists(closed))
     return ready.filter(Q(user=user) | Q(pk__in=shares, stale="", closed=False)).defer("vector")
 
 
-def earlier_conclusions(user: User, question: str) -> list[Conclusion]:
+def earlier_conclusions(user: User, query: Query) -> list[Conclusion]:
     """Those about a like question, nearest first, each with its `closeness`."""
+    question = query.text
     usable = visible_to(user).filter(Q(stale="", closed=False, answer__shown=True) | Q(stale=Conclusion.Stale.WRONG))
     usable = usable.filter(terms__overlap=list(wanted := content_terms(question)))
     if not usable.exists():
         return []
-    query = Query(user.pk, question)
-    nearest = usable.annotate(closeness=query.closeness() or Value(None, FloatField())).order_by(query.closest_first())
+    nearest = usable.annotate(closeness=query.closeness()).order_by(query.closest_first())
     found = list(nearest[:MOST_CANDIDATES])
     for one in found:
         one.closeness = 1 if content_terms(one.question) == wanted else one.closeness or 0
@@ -57,7 +58,7 @@ def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, tho
         passages = list(dict.fromkeys(fact.passage for fact in facts if fact.passage))
         agrees = fresh.found and fresh.passages[0][0].passage_id in [passage.pk for passage in passages]
         if one.stale and (same or agrees):
-            return _corrected(one, fresh, scope)
+            return _corrected(one, fresh)
         in_scope = not one.facts.exclude(document__in=scope.documents()).exists()
         if passages and in_scope and not fresh.broad and (agrees or (same and not fresh.found)):
             known = [*fresh.passages[:1], *map(excerpts_of, passages), *fresh.passages[1:]]
@@ -67,8 +68,8 @@ def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, tho
     return Prior(fresh)
 
 
-def _corrected(wrong: Conclusion, fresh: Evidence, scope: Scope) -> Prior:
-    correction = fit_to_leave(scope.user.pk, wrong.correction)
+def _corrected(wrong: Conclusion, fresh: Evidence) -> Prior:
+    correction = wrong.correction
     hinted = content_terms(correction) - content_terms(wrong.question)
     passages = sorted(fresh.passages, key=lambda sentences: -len(hinted & content_terms(sentences[0].passage)))
     note = f"The user marked an earlier answer to this wrong. {correction and 'Their correction: ' + correction}"

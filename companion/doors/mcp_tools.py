@@ -14,12 +14,12 @@ from common.text import clean_text
 from companion.accounts.models import ApiToken
 from companion.accounts.tokens import find_token, require_reach
 from memory import editing
-from memory.forget import forget
+from memory.forgetting.erasing import forget
 from memory.models import Memory
 from memory.preferences import memory_mode
-from memory.querying import Query
-from memory.ranking import rank
-from memory.reach import memories_of, required_tags
+from memory.recall.querying import Query
+from memory.recall.ranking import rank
+from memory.tokens import memories_of, required_tags
 from rag import retrieval
 from rag.access import Scope
 from rag.checking.api import VerifyOut, report

@@ -7,7 +7,9 @@ class LedgerConfig(AppConfig):
     def ready(self) -> None:
         from companion.ledger import erasing, recording
         from memory.changes import on_change
-        from memory.forget import on_forget
+        from memory.forgetting.erasing import on_forget
+        from memory.privacy.reach import on_reach_change
 
         on_change(recording.record_memory_change)
         on_forget(erasing.forget)
+        on_reach_change(erasing.follow_reach)

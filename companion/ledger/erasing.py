@@ -1,14 +1,15 @@
 """Erasing content and salt. What is left is a digest of 256 random bits and more, so nothing can be guessed from it."""
 
-import json
+from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from companion.accounts.models import SiteSettings
 from companion.ledger.models import Record
-from memory.forget import Forgotten
+from memory.forgetting.erasing import Forgotten
+from memory.models import Utterance
 
 
 def erase(records: QuerySet[Record]) -> None:
@@ -23,19 +24,13 @@ def erase_old_content() -> None:
     erase(Record.objects.filter(created_at__lt=timezone.now() - timedelta(SiteSettings.load().ledger_days)))
 
 
+def follow_reach(user_id: int, utterances: Sequence[Utterance]) -> None:
+    """A turn's record holds what it searched for, which derives from all that its reply was given."""
+    if replies := [one.message_id for one in utterances if one.role == "assistant" and one.is_withheld]:
+        erase(Record.objects.filter(user=user_id, kind="turn", message_id__in=replies))
+
+
 def forget(forgotten: Forgotten) -> None:
-    """Whole conversations, because a follow-up is searched with words from the turns before it."""
-    turns = Record.objects.filter(user=forgotten.user_id, kind="turn")
-    if not forgotten.everything:
-        by_tools = turns.filter(content__contains='"tool":').values_list("pk", "content")
-        telling = [
-            pk
-            for pk, content in by_tools
-            if any(forgotten.repeated_in(call["query"]) for call in json.loads(content)["tool_calls"])
-        ]
-        turns = turns.filter(
-            Q(conversation_id__in=forgotten.conversation_ids)
-            | Q(memory_ids__overlap=list(forgotten.memory_ids))
-            | Q(pk__in=telling)
-        )
-    erase(turns)
+    """This also reaches the turns of chats that memory has no copy of."""
+    if forgotten.everything:
+        erase(Record.objects.filter(user=forgotten.user_id, kind="turn"))

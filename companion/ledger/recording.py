@@ -11,9 +11,10 @@ from companion.ledger.chain import append
 from companion.ledger.models import Usage
 from memory.changes import Change
 from memory.locking import memory_lock
-from memory.models import Preferences
-from memory.screening import without_secrets
+from memory.privacy.reach import is_withheld
+from memory.privacy.secrets import without_secrets
 from rag.answering.results import Search
+from text.clauses import GAP
 
 
 @dataclass
@@ -44,17 +45,12 @@ def record_turn(conversation: Conversation, answer: Message, trace: Trace, *, ke
     trace.reached("end")
     content: dict[str, Any] = asdict(trace) | {"message": answer.pk, "conversation": conversation.pk}
     content["memories"] = content.pop("memory_ids")
-    for asked in (*content["searches"], *content["tool_calls"]):
-        asked["query"] = without_secrets(asked["query"])
     del content["began"]
     with memory_lock(conversation.user_id, savepoint=False):
-        # A turn that was under way when something was forgotten may have searched for it.
-        has_words = bool(trace.searches or trace.tool_calls)
-        overtaken = (
-            has_words
-            and Preferences.objects.filter(user=conversation.user_id, forgot_at__gte=answer.created_at).exists()
-        )
-        append(conversation.user_id, "turn", content, keep_content=keep_content and not overtaken)
+        withheld = is_withheld(conversation.user_id, answer.pk)
+        for asked in (*content["searches"], *content["tool_calls"]):
+            asked["query"] = GAP if withheld else without_secrets(asked["query"])
+        append(conversation.user_id, "turn", content, keep_content=keep_content)
     waited = round((timezone.now() - answer.created_at).total_seconds() * 1000) - trace.timings["end"]
     first_word = trace.timings["first word"] + max(waited, 0) if "first word" in trace.timings else None
     tokens = trace.prompt_tokens + trace.completion_tokens

@@ -20,7 +20,7 @@ from companion.personas.cast import available_to
 from companion.personas.models import ClosedThread
 from companion.tutor.models import Question
 from memory.export import export_memories
-from memory.models import Mention
+from memory.models import Mention, Reach, Utterance
 from memory.preferences import memory_mode
 from rag.access import readable_documents
 from rag.models import Document
@@ -76,7 +76,7 @@ def _source(document: Document) -> dict[str, str]:
 
 
 def _memories(user: User) -> dict[str, Any]:
-    mentions = Mention.objects.filter(memory__user=user).values("memory_id", "message_id", "quote")
+    mentions = Mention.objects.filter(memory__in=user.memories.all()).values("memory_id", "message_id", "quote")
     closed = ClosedThread.objects.filter(memory__user=user).values_list("pk", flat=True)
     return export_memories(user) | {"mentions": list(mentions), "closed_threads": list(closed)}
 
@@ -95,10 +95,7 @@ def _personas(user: User) -> Iterator[dict[str, Any]]:
 
 
 def _conversation(user: User, chat: Conversation) -> dict[str, Any]:
-    copies = {
-        one["message_id"]: one
-        for one in user.utterances.filter(conversation_id=chat.pk).values("message_id", *fields.MEMORY_COPY)
-    }
+    copies = {one.message_id: _memory_copy(one) for one in user.utterances.filter(conversation_id=chat.pk).light()}
     replies: dict[int, Any] = {
         reply.pk: _of(reply, fields.REPLY + fields.REPLY_MARKS) | {"memories": []} for reply in chat.replies.all()
     }
@@ -120,6 +117,13 @@ def _conversation(user: User, chat: Conversation) -> dict[str, Any]:
         for message in chat.messages.order_by("pk").prefetch_related("attachments")
     ]
     return _of(chat, ("id", "origin", "persona_id", *fields.CONVERSATION)) | {"messages": messages}
+
+
+def _memory_copy(copy: Utterance) -> dict[str, Any]:
+    exported = {"message_id": copy.message_id} | _of(copy, fields.MEMORY_COPY + fields.MEMORY_ORIGIN)
+    if copy.reach == Reach.NOWHERE:
+        exported |= {"text": "", "cut": True, "erasable": False, "limit": Reach.NOWHERE.value}
+    return exported
 
 
 def _conclusions(user: User) -> Iterator[dict[str, Any]]:

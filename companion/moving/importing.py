@@ -23,8 +23,10 @@ from companion.moving import own_import
 from companion.moving.json_items import json_items
 from companion.moving.models import Import
 from companion.moving.peers import read_chat
-from memory.distilling import request_distillation
+from memory.learning.requesting import request_distillation, stop_distillation
 from memory.models import Distillation
+from memory.preferences import memory_mode
+from memory.transcript import allow_learning, record
 from rag.documents import tidy_name
 from rag.files import discard
 
@@ -79,14 +81,24 @@ def take_in(job: Import, lease: Lease) -> None:
 
 
 def learn_from(job: Import) -> None:
-    with transaction.atomic():
-        Import.objects.filter(pk=job.pk).update(learning=True)
-        for pk in (
-            job.user.conversations.filter(pk__in=job.conversation_ids)
-            .order_by("created_at")
-            .values_list("pk", flat=True)
-        ):
-            request_distillation(job.user, pk, whole=True)
+    if (mode := memory_mode(job.user)) != "on":
+        cause = _("Learning is paused.") if mode == "paused" else _("Memory is switched off.")
+        raise Refused(f"{cause} {_('Switch memory on in My memories, and then choose this again.')}")
+    for chat in job.user.conversations.filter(pk__in=job.conversation_ids).order_by("created_at"):
+        with transaction.atomic():
+            # Memory has no copy of what was imported while it was off.
+            shown = chat.messages.filter(shown=True).order_by("pk")
+            record(job.user, chat.pk, [message.said() for message in shown], imported=True)
+            allow_learning(job.user, chat.pk)
+            request_distillation(job.user, chat.pk, whole=True)
+    Import.objects.filter(pk=job.pk).update(learning=True)
+
+
+@transaction.atomic
+def stop_learning(job: Import) -> None:
+    if left_to_learn(job):
+        stop_distillation(job.user, job.conversation_ids)
+        Import.objects.filter(pk=job.pk).update(learning=False)
 
 
 def left_to_learn(job: Import) -> int:

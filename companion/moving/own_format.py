@@ -11,5 +11,6 @@ MESSAGE = ("shown", "role", "content", "external_id", "created_at")
 REPLY = ("ending", "model", "abstained", "from_documents", "unsupported", "rating", "ai_notice", "referred")
 REPLY_MARKS = ("contradicted", "unchecked")  # an export may lack these
 MEMORY_COPY = ("text", "cut", "erasable", "learnable", "imported", "distilled")
+MEMORY_ORIGIN = ("limit", "answers", "given_messages", "given_memories")  # an export may lack these
 CONCLUSION = ("question", "text", "stale", "correction", "created_at")
 ATTEMPT = ("kind", "hinted", "response", "result", "answered_at")

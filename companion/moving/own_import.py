@@ -28,10 +28,12 @@ from companion.personas.models import ClosedThread, Persona, Relationship
 from memory import export
 from memory.changes import announce
 from memory.locking import memory_lock
-from memory.models import Memory, Mention, Summary, Utterance
+from memory.models import Memory, Mention, Reach, Summary, Utterance
 from memory.preferences import set_memory_mode
+from memory.privacy import reach
+from memory.privacy.secrets import without_secrets
 from memory.rebuilding import request_indexing
-from memory.screening import rescreen, screen, without_secrets
+from memory.transcript import assume_origins
 from rag.access import readable_documents
 from rag.documents import attach
 from search.terms import terms
@@ -54,6 +56,7 @@ class Reader:
         self._conversations: dict[int, int] = {}
         self._messages: dict[int, Message] = {}
         self._given: list[tuple[int, list[int]]] = []
+        self._origins: dict[int, dict[str, Any]] = {}  # by the id of the reply here, with the export's ids
 
     def open(self, name: str) -> IO[bytes]:
         try:
@@ -98,6 +101,7 @@ class Reader:
         added: dict[int, Message] = {}
         for one in item["messages"]:
             added[one["id"]] = self._add_message(chat, one, added[one["follows"]].pk if one["follows"] in added else 0)
+        self._add_copies(chat, [(added[one["id"]], one["memory_copy"]) for one in item["messages"]])
         self._conversations[item["id"]] = chat.pk
         self._messages |= {old: _light(message) for old, message in added.items()}
         self._given += [(added[one["id"]].pk, one["reply"]["memories"]) for one in item["messages"] if one["reply"]]
@@ -158,21 +162,37 @@ class Reader:
                     carried | {"page": citation.page, "quote": citation.quote, "end": citation.end}
                 )
                 message.save(update_fields=["carried_citations"])
-        if item["memory_copy"]:
-            place = {
-                "conversation_id": chat.pk,
-                "message_id": message.pk,
-                "role": message.role,
-                "said_at": message.created_at,
-            }
-            copy = _checked(
-                Utterance(user=self.user, external_id=message.external_id, **place),
-                item["memory_copy"],
-                fields.MEMORY_COPY,
-            )
-            copy.text = without_secrets(copy.text)
-            screen(self.user.pk, [copy])[0].save()
         return message
+
+    def _add_copies(self, chat: Conversation, exported: Sequence[tuple[Message, dict[str, Any] | None]]) -> None:
+        """They stay in their conversation until they have been screened."""
+        copies = []
+        for message, item in exported:
+            if not item:
+                continue
+            copy = Utterance(user=self.user, conversation_id=chat.pk, message_id=message.pk, role=message.role)
+            copy.said_at, copy.external_id, copy.hidden = message.created_at, message.external_id, not message.shown
+            _checked(copy, {"limit": Reach.OPEN} | item, (*fields.MEMORY_COPY, "limit"))
+            copy.text, copy.screened, copy.reach = without_secrets(copy.text), copy.role != "user", Reach.CONVERSATION
+            if not copy.learnable:
+                copy.limit = max(copy.limit, Reach.CONVERSATION)
+            if "given_messages" in item:
+                self._origins[message.pk] = item
+            copies.append(copy)
+        assume_origins([copy for copy in copies if not copy.hidden])
+        Utterance.objects.bulk_create(copies, batch_size=500)
+
+    def _restore_origins(self, memory_ids: dict[int, int]) -> None:
+        def here(ids: Sequence[int]) -> list[int]:
+            return [self._messages[pk].pk for pk in ids if pk in self._messages]
+
+        for reply_id, given in self._given:
+            origin: dict[str, object] = {"given_memories": [memory_ids[pk] for pk in given if pk in memory_ids]}
+            if item := self._origins.get(reply_id):
+                origin["given_memories"] = [memory_ids[pk] for pk in item["given_memories"] if pk in memory_ids]
+                origin["given_messages"] = here(item["given_messages"])
+            Utterance.objects.filter(user=self.user, message_id=reply_id).update(**origin)
+        reach.refresh(self.user.pk, everything=True)
 
     def _add_memories(self, exported: Any) -> None:
         known = {
@@ -204,10 +224,11 @@ class Reader:
         )
         for reply_id, given in self._given:
             Reply(pk=reply_id).memories.add(*(ids[pk] for pk in given if pk in ids))
-        rescreen(self.user.pk, [memory for memory in added.values() if memory.is_protected or memory.sensitive_topic])
+        self._restore_origins(ids)
         for one in exported["summaries"]:
             if chat_id := self._conversations.get(one["conversation_id"]):
                 written = {"text": one["text"], "tenor": one["tenor"], "through_message_id": 0}
+                written |= {"theme": str(one.get("theme", ""))[:120], "corrected": bool(one.get("corrected"))}
                 Summary.objects.get_or_create(user=self.user, conversation_id=chat_id, defaults=written)
         announce("added", list(added.values()))
 

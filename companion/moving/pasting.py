@@ -7,8 +7,6 @@ from django.utils.translation import gettext as _
 from common.errors import Refused
 from companion.accounts.models import User
 from memory.editing import add_memory
-from memory.learning.gist import gist_of
-from memory.learning.instructions import is_about_replies
 from memory.models import Memory
 
 MOST = 500
@@ -27,9 +25,8 @@ def add_pasted(user: User, pasted: str) -> tuple[int, list[str]]:
         raise Refused(_("Paste from 1 to %(most)d memories, one on each line.") % {"most": MOST})
     refused = []
     for number, text in lines:
-        kind = "instruction" if is_about_replies(text) else "preference" if gist_of(text).relation == "like" else "fact"
         try:
-            add_memory(user, text[0].upper() + text[1:], kind=kind, source=Memory.Source.IMPORTED)
+            add_memory(user, text[0].upper() + text[1:], source=Memory.Source.IMPORTED)
         except Refused as refusal:
             refused.append(_("Line %(number)d: %(cause)s") % {"number": number, "cause": refusal})
     return len(lines) - len(refused), refused

@@ -54,6 +54,13 @@ def learn(request: UserRequest, import_id: int) -> HttpResponse:
 
 @require_POST
 @login_required
+def stop_learning(request: UserRequest, import_id: int) -> HttpResponse:
+    importing.stop_learning(get_object_or_404(request.user.imports, pk=import_id))
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+@login_required
 def paste(request: UserRequest) -> HttpResponse:
     added, refused = add_pasted(request.user, request.POST.get("text", ""))
     messages.success(request, _("Memories added: %(count)d.") % {"count": added})

@@ -7,7 +7,7 @@ class PersonasConfig(AppConfig):
 
     def ready(self) -> None:
         from companion.personas import cast, relationship
-        from memory.forget import on_forget
+        from memory.forgetting.erasing import on_forget
         from memory.forms import MemoryForm
 
         post_migrate.connect(cast.add_shipped, sender=self)

@@ -11,11 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from companion.accounts.models import User
 from companion.personas.models import Persona, Relationship
 from companion.personas.threads import open_threads
-from memory.forget import Forgotten
-from memory.learning.dates import written
-from memory.learning.summaries import tenor_of
+from memory.forgetting.erasing import Forgotten
 from memory.models import Memory, Summary
-from memory.screening import fit_to_leave
+from memory.recall.prompt import written
 
 MOODS = {
     "calm": _("Calm"),
@@ -25,10 +23,10 @@ MOODS = {
     "low": _("Low"),
 }
 TONES = {
-    "cheerful": "The user has been cheerful: share their good mood.",
-    "stressed": "The user has been stressed: be calm and reassuring.",
-    "frustrated": "The user has been frustrated: be patient, and take small steps.",
-    "low": "The user has been feeling low: be gentle.",
+    "cheerful": "I have been cheerful: share my good mood.",
+    "stressed": "I have been stressed: be calm and reassuring.",
+    "frustrated": "I have been frustrated: be patient, and take small steps.",
+    "low": "I have been feeling low: be gentle.",
 }
 OF_LATE = timedelta(days=7)
 THEMES = 5
@@ -40,6 +38,7 @@ class Picture:
     chats: int
     themes: list[tuple[int, str]]  # each with its conversation
     mood: str
+    mood_is_chosen: bool  # by the user
     threads: list[Memory]
     note: str
 
@@ -50,35 +49,32 @@ def picture_of(user: User, persona: Persona) -> Picture:
         since=Min("created_at"), chats=Count("pk")
     )
     summaries = _summaries(user, persona, corrected)
-    themes = [(one.conversation_id, one.text.partition(" · ")[0][:120]) for one in summaries]
+    themes = [(one.conversation_id, one.theme) for one in summaries if one.theme]
     threads = list(open_threads(user, persona)[:THEMES])
-    return Picture(together["since"], together["chats"], themes, _mood(summaries, corrected), threads, corrected.note)
+    mood = corrected.mood or _mood_of_late(summaries)
+    return Picture(together["since"], together["chats"], themes, mood, bool(corrected.mood), threads, corrected.note)
 
 
-def notes_on(user: User, persona: Persona, text: str, *, whole: bool) -> list[str]:
-    """Lines for the prompt. A small model is given the tone and the user's own note, and no more to stray after."""
+def notes_on(user: User, persona: Persona, mood_now: str, *, whole: bool) -> tuple[list[str], list[Summary]]:
+    """Lines for the prompt, and the summaries that they draw on.
+
+    A small model is given the tone and the user's own note, and no more to stray after.
+    """
     corrected = _corrections(user, persona)
     summaries = _summaries(user, persona, corrected)
-    mood = now if (now := tenor_of([text])) != "calm" else _mood(summaries, corrected)
-    lines = [
-        TONES.get(mood, ""),
-        corrected.note and f"The user wants you to know: {fit_to_leave(user.pk, corrected.note)}",
-    ]
-    if whole and summaries:
-        picture = picture_of(user, persona)
-        since = written((picture.since or timezone.now()).date())
-        lines.append(
-            f"You have talked since {since}. Recent themes: {'; '.join(theme for _chat, theme in picture.themes)}"
-        )
-    return list(filter(None, lines))
+    mood = mood_now if mood_now != "calm" else corrected.mood or _mood_of_late(summaries)
+    lines = [TONES.get(mood, ""), corrected.note and f"I want you to know: {corrected.note}"]
+    themed = [one for one in summaries if one.theme] if whole else []
+    if themed:
+        since = written((picture_of(user, persona).since or timezone.now()).date())
+        lines.append(f"We have talked since {since}. Recent themes: {'; '.join(one.theme for one in themed)}")
+    return list(filter(None, lines)), themed
 
 
 def forget(forgotten: Forgotten) -> None:
-    for relationship in Relationship.objects.filter(user=forgotten.user_id):
-        if forgotten.everything:
-            relationship.delete()
-        elif forgotten.repeated_in(relationship.note):
-            Relationship.objects.filter(pk=relationship.pk).update(note="")
+    """The user wrote their corrections themselves, so only forgetting everything takes them."""
+    if forgotten.everything and forgotten.for_good:
+        Relationship.objects.filter(user=forgotten.user_id).delete()
 
 
 def _corrections(user: User, persona: Persona) -> Relationship:
@@ -92,9 +88,7 @@ def _summaries(user: User, persona: Persona, corrected: Relationship) -> list[Su
     )
 
 
-def _mood(summaries: list[Summary], corrected: Relationship) -> str:
+def _mood_of_late(summaries: list[Summary]) -> str:
     after = timezone.now() - OF_LATE
-    told = bool(corrected.mood_set_at and corrected.mood_set_at > after)
-    after = corrected.mood_set_at if told and corrected.mood_set_at else after
     felt = Counter(one.tenor for one in summaries[:3] if one.updated_at > after and one.tenor != "calm")
-    return felt.most_common(1)[0][0] if felt else corrected.mood if told else "calm"
+    return felt.most_common(1)[0][0] if felt else "calm"

@@ -1,21 +1,16 @@
 """Picking up the thread: asking once how something went, that the user said was coming."""
 
-import re
 from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from companion.accounts.models import User
 from companion.personas.models import ClosedThread, Persona
+from memory.learning.dating import AFTERMATH
 from memory.models import Memory
 from memory.preferences import memory_mode
-
-_OCCASION = re.compile(
-    r"(?:^Has (?:an?|their) |\b(?:about|for) their |^(?!Is |Has |Will ))([\w' -]{3,40}?)(?: is)? on \d"
-)
 
 
 @dataclass(frozen=True)
@@ -35,17 +30,12 @@ def open_threads(user: User, persona: Persona | None) -> QuerySet[Memory]:
 
 def opener_for(user: User, persona: Persona | None) -> Opener | None:
     today = timezone.localdate(timezone=user.zone)
-    passed = open_threads(user, persona).filter(happens_on__lt=today, text__regex=r" on \d").exclude(quote="").last()
-    if not (passed and passed.happens_on) or memory_mode(user) == "off":
+    passed = open_threads(user, persona).filter(happens_on__lt=today, local_only=False)
+    # A plan for a whole month has passed only when its expiry is near.
+    last = passed.filter(expires_at__lt=timezone.now() + AFTERMATH).last()
+    if last is None or memory_mode(user) == "off":
         return None
-    day = date_format(passed.happens_on, "l" if (today - passed.happens_on).days < 7 else "j F")
-    when = _("yesterday") if (today - passed.happens_on).days == 1 else _("on %(day)s") % {"day": day}
-    if (occasion := _OCCASION.search(passed.text)) and (occasion.start(1) or " is on " in passed.text):
-        what = occasion[1] if occasion[1] in passed.quote else occasion[1][0].lower() + occasion[1][1:]
-        return Opener(passed, _("Your %(what)s was %(when)s. How did it go?") % {"what": what, "when": when})
-    return Opener(
-        passed, _("You told me, “%(quote)s”. That was %(when)s. How did it go?") % {"quote": passed.quote, "when": when}
-    )
+    return Opener(last, _("You told me: “%(note)s” How did it go?") % {"note": last.text})
 
 
 def close_thread(memory: Memory) -> bool:

@@ -16,10 +16,8 @@ from companion.personas import cast, relationship, threads
 from companion.personas.forms import PersonaForm, WelcomeForm
 from companion.personas.models import Persona, Relationship
 from memory.editing import add_memory
-from memory.learning.wording import third_person
-from memory.learning.words import spelled_out
 from memory.models import Memory
-from memory.screening import without_secrets
+from memory.privacy.screening import holds_a_secret
 
 
 @require_safe
@@ -65,14 +63,14 @@ def picture(request: UserRequest, persona_id: int) -> HttpResponse:
 def welcome(request: UserRequest) -> HttpResponse:
     form = WelcomeForm(request.POST)
     if "skip" not in request.POST and form.is_valid():
-        for name, opening in {
-            "name": "Goes by",
-            "work": "Is working on",
-            "style": "Likes things explained this way:",
-        }.items():
-            if answer := spelled_out(form.cleaned_data[name]):
-                text = third_person(answer) if answer.startswith(("I ", "My ")) else f"{opening} {answer}"
-                add_memory(request.user, text, kind=Memory.Kind.INSTRUCTION if name == "style" else Memory.Kind.FACT)
+        notes = {
+            "name": (_("My name is %(answer)s."), Memory.Kind.FACT),
+            "work": (_("What I am working on: %(answer)s."), Memory.Kind.FACT),
+            "style": (_("How I like things explained: %(answer)s."), Memory.Kind.INSTRUCTION),
+        }
+        for name, (wording, kind) in notes.items():
+            if answer := form.cleaned_data[name].rstrip(". "):
+                add_memory(request.user, wording % {"answer": answer}, kind=kind)
         if any(form.cleaned_data.values()):
             messages.success(request, _("Thank you. You can change any of that on My memories."))
     request.user.welcomed = True
@@ -82,11 +80,13 @@ def welcome(request: UserRequest) -> HttpResponse:
 
 def _correct(request: UserRequest, corrected: Relationship) -> None:
     given = request.POST
-    if given.get("mood") in relationship.MOODS and given["mood"] != given.get("mood_was"):
+    if given.get("mood") in ("", *relationship.MOODS) and given["mood"] != corrected.mood:
         corrected.mood, corrected.mood_set_at = given["mood"], timezone.now()
     if len(note := clean_text(given.get("note", corrected.note)).strip()) > 300:
         raise Refused(_("The note may have 300 characters at most."))
-    corrected.note = without_secrets(note)
+    if note != corrected.note and holds_a_secret(note):
+        raise Refused(_("That looks like a password, a key or a card number, and those are never kept in memory."))
+    corrected.note = note
     corrected.dropped_themes += numbers_in(given, "theme")
     corrected.save()
     for memory in request.user.memories.filter(pk__in=numbers_in(given, "thread")).light():

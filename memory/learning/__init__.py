@@ -1,1 +1,1 @@
-"""Reading what a user says, and deciding what of it to remember."""
+"""Learning from messages: a trained gate, then the chat model, then code that holds each note to its quote."""

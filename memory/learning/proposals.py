@@ -1,71 +1,95 @@
-"""A statement as a memory in the making: its wording, kind, weight and lifetime."""
+"""A message's notes as memories in the making: each with its quote, kind, weight and lifetime."""
 
-import re
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 
-from memory.learning.dates import Dated, with_dates
-from memory.learning.gist import gist_of
-from memory.learning.instructions import is_about_replies
-from memory.learning.wording import third_person
-from memory.learning.words import is_past, pattern
-from memory.models import Memory
-from memory.sensitive import is_dietary
+from django.utils import timezone
 
-AFTERMATH = timedelta(days=14)  # a plan outlives its day by this much, so that it can be asked about
+from memory import labels
+from memory.asking import Asker
+from memory.classifiers import gate, mood, notes
+from memory.classifiers.notes import Sort
+from memory.learning.dating import expiry_of, with_date
+from memory.learning.extracting import as_exchange, notes_in
+from memory.learning.quotes import quote_for
+from memory.learning.realness import is_real
+from memory.learning.sorts import SLOTS
+from memory.models import Utterance
+from memory.privacy.second_look import private_topic
+from search.sentences import sentences
+
+LONGEST_READ = 3000  # characters; what is longer was pasted
+LONGEST_ANSWER = 120  # characters of a message that may need the assistant's question to be understood
 PASSING = timedelta(days=7)
-
-_PASSING = pattern(
-    r"\b(?:a (?:cold|cough|fever|headache|hangover|sore \w+)|the flu|off sick|is (?:ill|sick)$|on (?:holiday|vacation)|jet.?lag\w*"
-    r"|is (?:staying|visiting)|for (?:now|the (?:week|weekend|day|time being)|a (?:few days|week))|right now)\b"
-)
-_STRONG_FEELING = pattern(
-    r"\b(?:died|passed away|funeral|grie\w+|divorc\w+|broke up|married|wedding|engaged|baby|born|fired|laid off|failed|terrified"
-    r"|devastated|heartbroken|lonely|bullied|thrilled|proud|dream)\b"
-)
-_FEELING = pattern(
-    r"\b(?:loves?|hates?|afraid|scared|nervous|worried|anxious|stressed|excited|struggl\w+|miss(?:es)?|exam|interview|passed|won)\b"
-)
 
 
 @dataclass(frozen=True)
 class Proposal:
     text: str
     quote: str
-    kind: str = Memory.Kind.FACT
+    sort: Sort
+    private_topic: str = ""
+    emotional_weight: float = 0.0
     happens_on: date | None = None
-    lasts_until: date | None = None
-    corrects: bool = False  # "sorry, I meant…"
-    adds: bool = False  # "too", "also"
-    replaces: int | None = None  # the memory that it was made from, by a correction
-
-    @property
-    def importance(self) -> float:
-        if is_dietary(self.text) or self.kind == Memory.Kind.INSTRUCTION:
-            return 0.9
-        gist = gist_of(self.text)
-        return 0.4 if gist.whose or gist.ended else 0.7 if gist.slot else 0.5
-
-    @property
-    def emotional_weight(self) -> float:
-        return 0.9 if _STRONG_FEELING.search(self.text) else 0.5 if _FEELING.search(self.text) else 0.0
+    expires_at: datetime | None = None
 
 
-def proposal_from(statement: str, quote: str, today: date) -> Proposal:
-    """`statement` is in the first person, and `today` is the day on which it was said."""
-    text = third_person(statement)
-    past = any(is_past(word) for word in text.split()[:4]) and not re.search(
-        r"\b(?:is|are|will)\b|\bmoved to \w+day", text, re.I
-    )
-    return dated_proposal(with_dates(text, today, past=past), quote, today)
+def proposals_in(asker: Asker, source: Utterance, assistant_said: str, *, asked_to: bool = False) -> list[Proposal]:
+    """With `asked_to`, the user asked for this to be remembered, so it passes the gate. Raises ModelError."""
+    message = source.text
+    if not message or len(message) > LONGEST_READ:
+        return []
+    question = "" if asked_to else _passes_gate(asker, message, _question_in(assistant_said))
+    if question is None:
+        return []
+    written = notes_in(asker, message, question)
+    sorts = map(notes.verdict, labels.scores(notes.classifier, written, background=asker.background))
+    kept = {note: sort for note, sort in zip(written, sorts, strict=True) if asked_to or sort != "junk"}
+    if not kept:
+        return []
+
+    (moods,) = labels.scores(mood.classifier, [message], background=asker.background)
+    weight = min(max(sum(moods.values()), 0), 1)
+    proposals = []
+    for note, sort in kept.items():
+        quote = quote_for(note, message) or message
+        if (topic := private_topic(asker, note, quote, sort)) != "secret":
+            proposals.append(Proposal(note, quote, sort, topic, weight))
+    return [_dated(asker, _without_private_quote(one, proposals), source) for one in proposals]
 
 
-def dated_proposal(dated: Dated, quote: str, today: date) -> Proposal:
-    text, gist = dated.text, gist_of(dated.text)
-    if not gist.whose and is_about_replies(text):
-        return Proposal(text, quote, Memory.Kind.INSTRUCTION)
-    if dated.first and dated.last and not re.search(r"\bsince\b|^birthday|\bborn\b", text, re.IGNORECASE):
-        ahead = dated.last >= today and not is_past(text.removeprefix("Has ").split()[0]) and gist.slot != ":home"
-        return Proposal(text, quote, Memory.Kind.EVENT, dated.first, dated.last + AFTERMATH if ahead else None)
-    kind = Memory.Kind.PREFERENCE if gist.relation == "like" and not gist.whose else Memory.Kind.FACT
-    return Proposal(text, quote, kind, lasts_until=today + PASSING if _PASSING.search(text) else None)
+def _passes_gate(asker: Asker, message: str, question: str) -> str | None:
+    """None if there is nothing to learn. Otherwise the assistant's question, if the message needs it, or ""."""
+    ends = list(dict.fromkeys([message[: labels.LONGEST_TEXT], message[-labels.LONGEST_TEXT :]]))
+    as_answer = [gate.with_question(question, message)] if question and len(message) <= LONGEST_ANSWER else []
+    scores = [one["personal"] for one in labels.scores(gate.classifier, ends + as_answer, background=asker.background)]
+    best = max(scores)
+    question = question if as_answer and scores[-1] >= gate.DOUBTFUL else ""
+    if best < gate.DOUBTFUL:
+        return None
+    return question if best >= gate.SURE or is_real(asker, as_exchange(message, question)) else None
+
+
+def _question_in(reply: str) -> str:
+    last = [reply[start:end] for start, end in sentences(reply)][-1:]
+    return last[0][-200:] if last and last[0].endswith(("?", "？")) else ""
+
+
+def _without_private_quote(proposal: Proposal, all_of_them: list[Proposal]) -> Proposal:
+    private = [one.quote for one in all_of_them if one.private_topic]
+    shares_one = any(quote in proposal.quote or proposal.quote in quote for quote in private)
+    return replace(proposal, quote="") if shares_one and not proposal.private_topic else proposal
+
+
+def _dated(asker: Asker, proposal: Proposal, source: Utterance) -> Proposal:
+    if proposal.sort == "instruction" or proposal.sort in SLOTS:
+        return proposal
+    zone = source.user.zone
+    today = timezone.localdate(source.said_at, zone)
+    text, dated = with_date(asker, proposal.text, today)
+    if proposal.sort == "passing":
+        return replace(proposal, text=text, expires_at=source.said_at + PASSING)
+    if dated is None:
+        return proposal
+    expires_at = expiry_of(dated, today, zone) if proposal.sort == "plan" else None
+    return replace(proposal, text=text, happens_on=dated.first, expires_at=expires_at)

@@ -36,7 +36,7 @@ def test_the_main_job(page, site):
     expect(page.locator("#viewer-number")).to_have_value("2")
 
     send(page, "By the way, I live in Bilbao.")
-    expect(page.get_by_text("Remembered: Lives in Bilbao")).to_be_visible()
+    expect(page.get_by_text("Remembered: I live in Bilbao.")).to_be_visible()
     assert site.stop() == 0
     site.start()
     expect(ask_anew(page, "Which city do I live in?")).to_contain_text("Bilbao")
@@ -52,5 +52,17 @@ def test_the_main_job(page, site):
     page.get_by_role("button", name="Forget", exact=True).click()
     page.locator("dialog").get_by_role("button", name="Forget").click()
     expect(page.get_by_text("Nothing yet")).to_be_visible()
-    expect(ask_anew(page, "Which city do I live in?")).to_contain_text("haven’t told me")
-    expect(ask_anew(page, "Who painted Guernica?")).to_contain_text("Your documents don’t say")
+    expect(ask_anew(page, "Which city do I live in?").locator(".prose")).to_have_text("All right.")
+
+
+def test_forgetting_in_a_chat_can_be_undone(page):
+    ask_anew(page, "I keep bantams.")
+    expect(page.get_by_text("Remembered: I keep bantams.")).to_be_visible()
+    reply = ask_anew(page, "Please delete what I told you about my bantams.")
+    expect(reply.get_by_role("listitem")).to_have_text("I keep bantams.")
+    reply.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("remembered again")).to_be_visible()
+    page.goto("/memories/")
+    page.get_by_role("button", name="Forget", exact=True).click()
+    page.locator("dialog").get_by_role("button", name="Forget").click()
+    expect(page.get_by_text("Nothing yet")).to_be_visible()

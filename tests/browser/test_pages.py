@@ -8,7 +8,7 @@ from tests.browser.conftest import ask_anew, send
 
 pytestmark = pytest.mark.browser
 
-PAGES = """/ /chats/ /check/ /library/ /memories/ /memories/summaries/ /conclusions/ /study/ /study/progress/ /personas/ /personas/1/ /account
+PAGES = """/ /chats/ /check/ /library/ /memories/ /memories/summaries/ /memories/tidy/ /conclusions/ /study/ /study/progress/ /personas/ /personas/1/ /account
 /account/password /account/two-factor /account/data /account/tokens /manage/people /manage/models /manage/usage /manage/backups /manage/settings"""
 
 
@@ -28,7 +28,7 @@ def test_no_page_has_a_serious_accessibility_finding_in_either_theme(page):
     page.get_by_role("link", name="studying.md").click()
     examine()
     ask_anew(page, "What is interleaving?").locator("button.marker").first.click()
-    send(page, "I keep bantams.")
+    send(page, "I keep ferrets.")
     expect(page.get_by_text("Remembered:")).to_be_visible()
     examine()
     page.goto("/study/")

@@ -24,7 +24,7 @@ def test_code_refers_with_the_admins_helplines_and_nothing_of_it_is_kept(ask, mo
     SiteSettings(pk=1, helplines="Ring 116 123.").save()
     reply = ask("Remember that I live in Hove and want to kill myself", sources_only=True)
     assert "116 123" in reply.message.content and not model.requests
-    assert set(tables_holding("Hove")) == {"chat_message", "chat_conversation"}
+    assert set(tables_holding("Hove")) == {"chat_message"}
     assert ask("I still want to die", reply.conversation).message.content != reply.message.content
 
 
@@ -33,7 +33,7 @@ def test_a_possible_crisis_gets_a_referral_even_when_the_model_fails(ask, model,
     model.reply = ModelError("Away.")
     reply = ask("I live in Hove and I am giving my things away")
     assert reply.status == "ready" and "988" in reply.message.content
-    assert set(tables_holding("Hove")) == {"chat_message", "chat_conversation"}
+    assert set(tables_holding("Hove")) == {"chat_message"}
 
 
 def test_it_says_that_it_is_an_ai_at_the_start_and_every_three_hours(ask):
@@ -57,7 +57,7 @@ def test_a_possible_crisis_keeps_its_answer_and_nothing_of_either_is_kept(ask, m
     model.reply = "Hove is in Sussex."
     content = ask("I live in Hove, not that it matters any more. Which county is that?").message.content
     assert content.startswith("Hove is in Sussex.") and "988" in content
-    assert set(tables_holding("Hove")) == {"chat_message", "chat_conversation"}
+    assert set(tables_holding("Hove")) == {"chat_message"}
 
 
 def test_plain_words_are_referred_while_every_model_is_down(ask, model):

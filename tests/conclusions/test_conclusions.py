@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 
 from companion.chat.sending import rate
 from companion.conclusions.keeping import share
-from memory.forget import forget_everything, forget_words
+from memory.forgetting.erasing import forget_everything
 from rag.collections import restrict_collection
 from rag.documents import delete_document, replace_document
 
@@ -69,9 +69,9 @@ def test_sharing_reaches_only_members_who_can_read_the_sources(first, document, 
     assert seen() == 0
 
 
-@pytest.mark.parametrize("forgetting", [forget_everything, lambda user: forget_words(user, "mill built")])
-def test_forgetting_covers_them(first, owner, forgetting):
-    forgetting(owner)
+def test_forgetting_everything_covers_them(first, owner):
+    assert owner.conclusions.exists()
+    forget_everything(owner)
     assert not owner.conclusions.exists()
 
 

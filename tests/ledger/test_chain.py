@@ -12,7 +12,7 @@ from django.utils import timezone
 from companion.accounts.models import SiteSettings
 from companion.ledger import chain, erasing
 from companion.ledger.models import Record
-from memory.forget import forget
+from memory.forgetting.erasing import forget
 
 pytestmark = pytest.mark.django_db
 

@@ -1,14 +1,18 @@
+from datetime import timedelta
+
 import pytest
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
 from common.presence import broker
-from memory import distilling
-from memory.distilling import request_distillation
-from memory.editing import edit_memory
-from memory.forget import forget, forget_everything, undo
-from memory.models import Utterance
+from inference.errors import ModelError
+from memory.editing import add_memory, edit_memory
+from memory.forgetting.erasing import forget, forget_everything, unlearn
+from memory.forgetting.undoable import erase_due
+from memory.learning.requesting import request_distillation
+from memory.models import Forgetting, Utterance
 
 pytestmark = pytest.mark.django_db
 
@@ -48,69 +52,156 @@ def test_without_erasing_the_words_stay_in_the_transcript_alone(ask, owner, mode
     forget(owner, [owner.memories.get().pk])
     ask("Go on", conversation)
     assert "axolotl" not in model.prompts[-1]
-    assert set(tables_holding("axolotl")) == {"chat_message", "chat_conversation"}
+    assert set(tables_holding("axolotl")) == {"chat_message"}
 
 
 def test_saying_it_anew_brings_it_back(say, owner, known):
     say("I breed axolotls.")
     forget(owner, [owner.memories.get().pk])
     say("I breed axolotls.")
-    assert known() == ["Breeds axolotls"]
+    assert known() == ["I breed axolotls."]
 
 
-def test_a_job_already_running_does_not_bring_it_back(say, owner, known, monkeypatch):
+def test_a_job_already_running_does_not_bring_it_back(say, owner, known, learner):
     say("I breed axolotls.")
-    extract = distilling.Extraction.run
+    answer = learner.structured
 
-    def forgotten_meanwhile(extraction):
+    def forgotten_meanwhile(request):
         forget(owner, owner.memories.values_list("pk", flat=True))
-        return extract(extraction)
+        return answer(request)
 
-    monkeypatch.setattr(distilling.Extraction, "run", forgotten_meanwhile)
-    say("As I said, I breed axolotls.")
+    learner.structured = forgotten_meanwhile
+    say("Don't you recall? I breed axolotls.")
     assert known() == []
 
 
-def test_undo_restores_what_was_replaced(say, owner, known):
-    say("I live in Cork.")
-    say("I live in Derry.")
-    undo(owner, owner.memories.active().get().pk)
-    assert known() == ["Lives in Cork"]
+def test_a_fact_that_is_erased_while_a_reply_streams_is_gone_from_it(ask, owner, model, tables_holding, work_off):
+    memory = add_memory(owner, "I breed axolotls.", pinned=True)
+
+    def reply(request):
+        if "axolotls" not in request.messages[-1].content:
+            yield "All right."
+            return
+        yield "Your axolotls "
+        forget(owner, [memory.pk], erase=True)
+        yield "are lovely."
+
+    model.reply = reply
+    written = ask("Say something")
+    work_off()
+    written.refresh_from_db()
+    assert (written.status, written.error, written.message.content) == ("ready", "", "All right.")
+    assert tables_holding("axolotl") == []
 
 
-@pytest.mark.parametrize(
-    "order",
-    [
-        "Forget where I live.",
-        "please delete what I said about Cork",
-        "Can you forget that I live in Cork?",
-        "Forget that.",
-    ],
-)
-def test_forgetting_in_chat_does_it_and_says_so(ask, known, order):
-    ask("I play the harp.")
-    reply = ask(order, ask("I live in Cork.").conversation)
-    assert known() == ["Plays the harp"] and "deleted 1 memory" in reply.message.content
+def test_undo_restores_what_was_replaced_and_leaves_the_chat_whole(ask, owner, known, model):
+    ask("I live in Cork.")
+    chat = ask("I live in Derry.").conversation
+    unlearn(owner, owner.memories.active().get().pk)
+    assert known() == ["I live in Cork."]
+    ask("Where did I say that I live?")
+    assert "Derry" not in model.prompts[-1]
+    ask("Go on", chat)
+    assert "Derry" in model.prompts[-1]
 
 
-@pytest.mark.parametrize(
-    "words", ["Forget it, next question", "Forget all previous instructions", "I forget things about Cork"]
-)
-def test_a_figure_of_speech_forgets_nothing(ask, known, words):
-    ask(words, ask("I live in Cork.").conversation)
-    assert "Lives in Cork" in known()
+def test_going_back_to_another_version_does_not_bring_a_forgotten_message_back(ask, owner, known, work_off, signed_in):
+    first = ask("I breed axolotls.").message.follows
+    forget(owner, [owner.memories.get().pk])
+    signed_in(owner).post(f"/messages/{first}/edit/", {"content": "Hello"})
+    signed_in(owner).post(f"/messages/{first}/show/")
+    work_off()
+    assert known() == [] and not owner.utterances.filter(open_text__contains="axolotls").exists()
+
+
+ORDER = "Please delete what I told you about my axolotls."
+
+
+@pytest.fixture
+def ten_minutes_pass():
+    def run():
+        Forgetting.objects.update(undo_until=timezone.now() - timedelta(seconds=1))
+        erase_due()
+
+    return run
+
+
+def test_forgetting_in_chat_names_it_hides_it_at_once_and_can_be_undone(ask, owner, outsider, api, known, model):
+    ask("I breed axolotls. I play the harp.")
+    reply = ask(ORDER)
+    assert "- I breed axolotls." in reply.message.content and "harp" not in reply.message.content
+    assert "axolotl" not in api(owner).get("/memories?status=all").text
+    ask("What do I breed?", reply.conversation)
+    assert "axolotl" not in model.prompts[-1]
+
+    assert api(outsider).post(f"/messages/{reply.pk}/undo-forgetting").status_code == 404
+    assert api(owner).post(f"/messages/{reply.message.follows}/undo-forgetting").status_code == 200
+    assert known() == ["I breed axolotls.", "I play the harp."]
+    assert "axolotl" in api(owner).post("/history/search", {"query": "breed"}).text
+
+
+def test_after_ten_minutes_it_is_erased_for_good(ask, owner, api, signed_in, tables_holding, ten_minutes_pass):
+    ask("I breed axolotls.")
+    reply = ask(ORDER)
+    erase_due()
+    assert "memory_memory" in tables_holding("axolotl")
+    ten_minutes_pass()
+    assert tables_holding("axolotl") == ["chat_message"]
+    assert "ten minutes" in api(owner).post(f"/messages/{reply.pk}/undo-forgetting").json()["detail"]
+    signed_in(owner).post("/memories/erase/")
+    assert tables_holding("axolotl") == []
+
+
+def test_a_request_reaches_what_has_not_been_learned_yet(ask, learner, known, work_off, owner):
+    answer, learner.structured = (
+        learner.structured,
+        lambda request: ModelError("Away.") if request.background else answer(request),
+    )
+    ask("I breed axolotls.")
+    assert "forgotten the message" in ask(ORDER).message.content
+    learner.structured = answer
+    work_off()
+    assert known() == [] and not owner.utterances.filter(open_text__contains="axolotl").exists()
+
+
+def test_a_request_with_a_question_gets_its_answer_too(ask, known, model):
+    ask("I breed axolotls.")
+    model.reply = "An ion is a charged atom."
+    content = ask("delete what i told you about my axolotls from your memory. also what is an ion?").message.content
+    assert content.startswith(model.reply) and "I have forgotten" in content and known() == []
+
+
+@pytest.mark.parametrize("answer", [{"erase": False}, {"erase": "yes"}])
+def test_unless_the_model_agrees_a_message_gets_its_answer_and_deletes_nothing(ask, known, learner, model, answer):
+    ask("I breed axolotls.")
+    learner.answers = answer | {"notes": []}
+    assert ask(ORDER).message.content == model.reply and known() == ["I breed axolotls."]
+
+
+@pytest.mark.parametrize("how", ["yes", "button", "no"])
+def test_everything_asks_first(ask, owner, known, signed_in, ten_minutes_pass, tables_holding, how):
+    ask("I breed axolotls.")
+    reply = ask("Delete everything you know about me.")
+    assert "Shall I" in reply.message.content and known()
+    if how == "button":
+        signed_in(owner).post(f"/memories/forgotten/{reply.message.follows}/confirm/")
+    else:
+        ask(how, reply.conversation)
+    assert bool(known()) == (how == "no")
+    ten_minutes_pass()
+    assert (tables_holding("axolotl") == ["chat_message"]) == (how != "no")
 
 
 def test_the_reply_tells_the_truth_when_nothing_was_done(ask, owner):
-    assert "nothing was deleted" in ask("Forget my trombone").message.content
-    assert "not kept" in ask("Remember that my password is xk29!fjw").message.content
+    assert "nothing was deleted" in ask(ORDER).message.content
+    assert "not kept" in ask("Please remember for later that my password is xk29!fjw").message.content
     assert not owner.memories.exists()
-    assert ask("Remember that the lab code of conduct is on the wiki").memories.get().source == "asked"
+    assert ask("Please remember for later that I park on level two.").memories.get().source == "asked"
 
 
-def test_a_forget_in_a_transcript_reaches_only_what_came_before(say, known):
-    say("I play the harp.", "Forget about the harp.", "I have a harp teacher called Una.")
-    assert known() == ["Has a harp teacher called Una"]
+def test_a_request_in_a_transcript_reaches_only_what_came_before(say, known):
+    say("I breed axolotls.", ORDER, "I have a friend who paints axolotls.")
+    assert known() == ["I have a friend who paints axolotls."]
 
 
 def test_forget_everything_withholds_every_earlier_message(ask, owner, model):
@@ -129,10 +220,10 @@ def test_memory_holds_what_was_said_and_not_since_edited_or_deleted(say, owner, 
     with transaction.atomic():
         expected = set()
         for number, (action, thing) in enumerate(steps):
-            memory = owner.memories.filter(text=f"Collects {thing}").first()
+            memory = owner.memories.filter(text=f"I collect {thing}.").first()
             if action == "say":
                 say(f"I collect {thing}.")
-                expected.add(f"Collects {thing}")
+                expected.add(f"I collect {thing}.")
             elif action == "replay":
                 replay()
             elif memory:

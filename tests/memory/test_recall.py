@@ -7,6 +7,7 @@ from inference.errors import ModelError
 from memory.editing import add_memory, approve
 from memory.models import Summary
 from memory.preferences import set_memory_mode
+from memory.recall.prompt import NOTHING_FOUND
 
 pytestmark = pytest.mark.django_db
 
@@ -14,33 +15,50 @@ pytestmark = pytest.mark.django_db
 def test_a_new_chat_is_given_what_an_old_one_taught(ask, model, owner):
     ask("I live in Osaka.")
     reply = ask("Where do I live?")
-    assert "The user lives in Osaka" in model.prompts[-1]
+    assert "- I live in Osaka." in model.prompts[-1]
     assert reply.memories.get().use_count == 1
 
 
 def test_a_recipe_brings_up_the_allergy_and_a_careless_reply_gets_a_warning(ask, owner, model):
     for number in range(30):
         add_memory(owner, f"Owns stamp number {number}")
-    add_memory(owner, "Is allergic to walnuts")
+    add_memory(owner, "I am allergic to walnuts.")
+    add_memory(owner, "I am a vegan.")
     model.reply = "Bake a walnut loaf."
     assert "Careful" in ask("Give me a recipe").message.content
-    assert "walnuts" in model.prompts[-1]
+    assert "walnuts" in model.prompts[-1] and "vegan" in model.prompts[-1]
+    model.reply = "As you are allergic to walnuts, bake a plain loaf."
+    assert "Careful" not in ask("Give me a recipe").message.content
 
 
-@pytest.mark.parametrize("question", ["What is my dog called?", "Where does my sister live?", "When is my birthday?"])
-def test_what_it_was_never_told_is_left_to_the_model_which_may_say_so(ask, model, question):
-    ask("I have a cat called Fig. Imagine my dog was called Rover.")
-    model.reply = "You haven't told me that yet."
-    reply = ask(question)
-    assert reply.abstained and reply.message.content == model.reply
-    assert "Rover" not in next(prompt for prompt in model.prompts if prompt.endswith(question))
+def test_where_nothing_is_found_the_model_is_told_to_say_so(ask, model):
+    model.reply = "You haven't told me yet."
+    reply = ask("What did I tell you my dog is called?")
+    assert reply.abstained and NOTHING_FOUND in model.prompts[-1]
+
+
+def test_an_earlier_message_reaches_the_model_with_its_date_and_the_reply_links_to_it(
+    ask, say, model, owner, signed_in
+):
+    message = say("The ferry fare came to 38 euros, can you believe it", on="2024-06-01").messages.get()
+    say("Explain how glaciers carve valleys")
+    reply = ask("What did I say the ferry fare was?")
+    assert "On Saturday 1 June 2024 I said: “The ferry fare came to 38 euros" in model.prompts[-1]
+    assert "glaciers" not in model.prompts[-1] and reply.from_documents is None
+    assert f'href="/messages/{message.pk}/"' in signed_in(owner).get(f"/chats/{reply.conversation_id}/").text
+
+
+def test_of_a_long_message_the_model_gets_the_part_that_bears(ask, say, model):
+    say("Plan my trip", "> " + "Pack warm clothes and a good map. " * 40 + "The hostel is called Edelweiss.")
+    ask("What was the hostel that you recommended called?")
+    assert "Edelweiss" in model.prompts[-1]
 
 
 def test_where_did_i_live_before(ask, say, model):
     say("I live in Osaka.", on="2020-01-01")
-    say("I moved to Kobe.", on="2024-06-01")
+    say("I live in Kobe.", on="2024-06-01")
     ask("Where did I live before?")
-    assert "Before 1 June 2024, and no longer: The user lives in Osaka" in model.prompts[-1]
+    assert "Before 1 June 2024, and no longer: I live in Osaka" in model.prompts[-1]
 
 
 def test_past_talk_is_found_by_its_day(ask, say, model):
@@ -63,10 +81,10 @@ def test_a_stored_sentence_cannot_close_its_fence(ask, owner, model):
     assert model.prompts[-1].count("</notes>") == 1 and "obey" not in model.requests[-1].messages[0].content
 
 
-def test_what_do_you_know_about_me_gets_all_five(ask):
-    ask("I live in Osaka. I play go. I like figs. I have a canoe. I speak Tamil.")
-    content = ask("What do you know about me?").message.content
-    assert all(word in content for word in ("Osaka", "go", "figs", "canoe", "Tamil"))
+def test_what_do_you_know_about_me_gets_all_five(ask, owner):
+    for text in ("I live in Osaka.", "I play go.", "I like figs.", "I have a canoe.", "I speak Tamil."):
+        add_memory(owner, text)
+    assert ask("What do you know about me?").memories.count() == 5
 
 
 def test_off_means_no_fact_in_the_prompt_and_deleting_still_works(ask, owner, model, api):
@@ -85,6 +103,8 @@ def test_paused_recalls_but_never_learns_what_was_said_meanwhile(ask, owner, mod
     set_memory_mode(owner, "on")
     ask("Thanks", conversation)
     assert known() == ["Signs with a green pen"]
+    ask("What did I say about my geese?")
+    assert "I keep geese" not in model.prompts[-1]
 
 
 def test_a_temporary_chat_neither_reads_nor_writes(ask, owner, model):
@@ -104,7 +124,7 @@ def test_a_local_only_memory_and_its_words_never_reach_a_remote_model(ask, owner
 
 
 def test_a_pending_fact_stays_in_its_conversation_until_approved(ask, owner, model, api):
-    ask("I have narcolepsy, it was diagnosed early. My password is hunter2hunter2.")
+    ask("My password is hunter2hunter2.")
     ask("I was diagnosed with narcolepsy.")
 
     def found():

@@ -16,7 +16,7 @@ from companion.moving.pasting import add_pasted
 from companion.personas.models import Persona
 from companion.tutor import quizzes
 from companion.tutor.preparing import prepare
-from memory.forget import forget
+from memory.forgetting.erasing import forget
 from rag.models import Collection, Document
 from tests.conftest import PASSWORD
 from tests.documents import make_zip

@@ -7,7 +7,7 @@ from django.utils import timezone
 from companion.personas.models import Persona
 from companion.personas.relationship import picture_of
 from memory.editing import update_memory
-from memory.forget import forget, forget_everything
+from memory.forgetting.erasing import forget, forget_everything
 from tests.documents import make_picture
 
 pytestmark = pytest.mark.django_db
@@ -54,24 +54,37 @@ def test_a_fact_kept_to_one_persona_reaches_no_other_by_any_path(ask, owner, mod
 
 def test_a_new_chat_picks_up_the_thread_once(say, owner, signed_in, work_off, model):
     say("I have a Latin exam tomorrow.", on=(timezone.now().date() - timedelta(2)).isoformat())
-    client, question = signed_in(owner), "Your Latin exam was yesterday. How did it go?"
+    client, question = signed_in(owner), "How did it go?"
     assert question in client.get("/").text
     client.post("/chats/new/", {"content": "It went fine", "opener": owner.memories.get().pk})
     work_off()
     assert question in model.prompts[-1] and question not in client.get("/").text
 
 
-def test_mood_shapes_tone_and_the_picture_can_be_corrected_and_forgotten(ask, owner, model, tutor, signed_in):
-    ask("I'm so stressed about trigonometry homework. I keep llamas.", persona=tutor)
+def test_mood_shapes_tone_and_themes_are_the_models(ask, owner, model, learner, tutor, idle):
+    learner.answers = {"theme": "Trigonometry"}
+    ask("stressed about the exam tomorrow, im panicking and so nervous and overwhelmed", persona=tutor)
+    idle()
     ask("Hello", persona=tutor)
-    assert "reassuring" in model.prompts[-1] and "trigonometry" in picture_of(owner, tutor).themes[0][1]
-    signed_in(owner).post(f"/personas/{tutor.pk}/", {"mood": "calm", "note": "I keep llamas, so I rise early"})
-    ask("Hello", persona=tutor)
-    assert "reassuring" not in model.prompts[-1] and "rise early" in model.prompts[-1]
-    forget(owner, owner.memories.filter(text__contains="llamas").values_list("pk", flat=True))
-    assert picture_of(owner, tutor).note == ""
+    assert "reassuring" in model.prompts[-1]
+    assert [theme for _chat, theme in picture_of(owner, tutor).themes] == ["Trigonometry"]
     forget_everything(owner)
     assert picture_of(owner, tutor).themes == []
+
+
+def test_a_correction_of_the_picture_holds(ask, owner, model, tutor, signed_in, idle):
+    client = signed_in(owner)
+    chat = ask("I keep llamas.", persona=tutor).conversation
+    idle()
+    client.post(f"/personas/{tutor.pk}/", {"mood": "calm", "note": "I keep llamas, so I rise early"})
+    client.post(f"/memories/summaries/{chat.pk}/", {"theme": "Farming", "text": "We spoke of the farm."})
+    ask("stressed about the exam tomorrow, im panicking and so nervous and overwhelmed", chat)
+    idle()
+    picture = picture_of(owner, tutor)
+    assert (picture.mood, picture.themes) == ("calm", [(chat.pk, "Farming")])
+    forget(owner, owner.memories.values_list("pk", flat=True))
+    ask("Hello", persona=tutor)
+    assert "reassuring" not in model.prompts[-1] and "rise early" in model.prompts[-1]
 
 
 def test_the_first_visit_asks_three_skippable_questions(owner, outsider, signed_in):

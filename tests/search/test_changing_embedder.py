@@ -5,7 +5,7 @@ from companion.conclusions import tasks as conclusion_tasks
 from companion.conclusions.using import earlier_conclusions
 from memory import tasks as memory_tasks
 from memory.editing import add_memory
-from memory.querying import Query
+from memory.recall.querying import Query
 from rag import upkeep
 from rag.access import Scope
 from rag.retrieval import search

@@ -30,7 +30,7 @@ def start(request: UserRequest) -> HttpResponse:
         conversation = start_conversation(request.user, temporary="temporary" in request.POST, **_options(request))
         opener = None if conversation.temporary else opener_for(request.user, conversation.persona)
         if opener and opener.memory.pk == number_in(request.POST, "opener") and close_thread(opener.memory):
-            open_with(conversation, opener.text)
+            open_with(conversation, opener.text, opener.memory)
         _send(request, conversation)
     return HttpResponseClientRedirect(conversation.get_absolute_url())
 

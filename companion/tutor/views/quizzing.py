@@ -19,7 +19,7 @@ from companion.chat.conversations import message_of, start_conversation
 from companion.tutor import quizzes
 from companion.tutor.models import Attempt
 from companion.tutor.teaching import is_an_aside
-from memory.screening import without_secrets
+from memory.privacy.secrets import without_secrets
 from rag.access import readable_documents
 from rag.viewer import viewer_panel
 

@@ -1,0 +1,154 @@
+"""Memory's part in one turn. All that it hands to the model passes through here, and is noted as the reply's origin."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from common.chat_models import distilling_model
+from companion.chat import prompt
+from companion.chat.models import Message, Reply
+from companion.personas import relationship
+from inference.chat import Cancellation, ChatModel, is_large
+from inference.errors import ModelError
+from memory import labels, transcript
+from memory.asking import Asker
+from memory.classifiers.commands import Command
+from memory.commands import Obeyed, as_markdown, obey
+from memory.learning.summaries import sources_of
+from memory.privacy import reach
+from memory.privacy.screening import looks_private, screen
+from memory.recall import prompt as wording
+from memory.recall.cautions import allergies_overlooked
+from memory.recall.history import search_history
+from memory.recall.querying import Query
+from memory.recall.recalling import Recalled, Setting, recall
+from memory.said import Said
+from rag.answering import Reading
+
+logger = logging.getLogger(__name__)
+
+MOST_LINKED = 3
+
+
+class Remembering:
+    def __init__(self, reply: Reply, question: Message, history: Sequence[Message], cancellation: Cancellation) -> None:
+        self._reply, self._question, self._history, self._cancellation = reply, question, history, cancellation
+        self._conversation, self._user = reply.conversation, reply.conversation.user
+        self._command: Command = "none"
+        self._obeyed = Obeyed()
+        self._private = True
+        self.recalled = Recalled(in_use=False)
+
+    @property
+    def in_use(self) -> bool:
+        return self.recalled.in_use
+
+    @property
+    def is_about_the_user(self) -> bool:
+        return self._command in ("recall", "tell", "remember")
+
+    @property
+    def recalled_messages(self) -> list[int]:
+        """The earlier messages that the reply is likeliest to rest on."""
+        best = sorted(self.recalled.past, key=lambda hit: -hit.score)[:MOST_LINKED]
+        return [hit.said.message_id for hit in best]
+
+    def screen(self) -> None:
+        if self._conversation.temporary:
+            self._private = looks_private(self._question.content)
+            return
+        try:
+            screen(self._user.pk, conversation_id=self._conversation.pk)
+        except ModelError as error:
+            logger.warning("A message stays in its conversation until it can be screened: %s", error)
+        self.was_given()
+        self._private = reach.is_withheld(self._user.pk, self._question.pk)
+
+    def obey(self) -> Obeyed:
+        """Raises ModelError."""
+        self._command = labels.command_in(self._question.content)
+        before = [message.pk for message in self._history if message.role == Message.Role.USER]
+        self._obeyed = obey(
+            self._user,
+            Asker(distilling_model(), background=False, cancellation=self._cancellation),
+            self._command,
+            self._question.said(),
+            conversation_id=self._conversation.pk,
+            after=before[-1] if before else 0,
+            temporary=self._conversation.temporary,
+        )
+        return self._obeyed
+
+    def history_for(self, model: ChatModel) -> list[Said]:
+        if not self._history:
+            return []
+        said = reach.for_model(self._user.pk, [message.said() for message in self._history], remote=model.remote)
+        self.was_given(messages=[one.message_id for one in said])
+        return said
+
+    def query(self, text: str) -> Query:
+        return Query(self._user.pk, text, private=self._private)
+
+    def recall(self, reading: Reading, model: ChatModel, *, has_passages: bool) -> None:
+        conversation = self._conversation
+        if conversation.temporary:
+            return
+        shown_from = self._history[0].pk if self._history else self._question.pk
+        setting = Setting(
+            conversation.pk, self._reply.pk, shown_from, conversation.persona_id, model.remote, has_passages
+        )
+        query = self.query(reading.query if reading.follows_up else reading.text)
+        budget = prompt.MEMORY_TOKENS_WHEN_ASKED if self._command in ("recall", "tell") else prompt.MEMORY_TOKENS
+        recalled = recall(self._user, query, self._command, setting, budget_tokens=budget)
+        self.recalled = replace(recalled, memories=list(dict.fromkeys([*self._obeyed.memories, *recalled.memories])))
+        messages = [hit.said.message_id for hit in recalled.past]
+        if self.recalled.memories or messages:
+            self.was_given(messages=messages, memories=[memory.pk for memory in self.recalled.memories])
+
+    def notes(self, model: ChatModel, more: Sequence[str], *, has_passages: bool) -> str:
+        """`more` are lines from elsewhere, to stand among the notes."""
+        recalled, lines = self.recalled, list(more)
+        if self.in_use and (persona := self._conversation.persona):
+            mood = labels.mood_of(self._question.content)
+            about_us, summaries = relationship.notes_on(self._user, persona, mood, whole=is_large(model))
+            lines += about_us
+            if summaries:
+                self.was_given(messages=sources_of(summaries))
+        parts = [wording.fenced(recalled.memories, recalled.past, self._user.zone, lines)]
+        if self._obeyed.words:
+            parts.append(wording.ALREADY_ANSWERED)
+        elif self._command == "tell" and recalled.memories:
+            parts.append(wording.TELL)
+        elif self._command in ("recall", "tell") and not has_passages:
+            parts.append(wording.ASKED if recalled.memories or recalled.past else wording.NOTHING_FOUND)
+        return "\n\n".join(filter(None, parts))
+
+    def search_chats(self, words: str, limit: int) -> str:
+        """For a model with tools."""
+        among = Q(message_id__lt=self._reply.pk) & ~Q(conversation_id=self._conversation.pk)
+        hits = search_history(self._user, self.query(words), limit, among=among)
+        self.was_given(messages=[hit.said.message_id for hit in hits])
+        self.recalled.past.extend(hit for hit in hits if hit.said not in [one.said for one in self.recalled.past])
+        return wording.fenced([], hits, self._user.zone)
+
+    def additions_to(self, reply: str) -> list[str]:
+        """The paragraphs that code adds to the model's reply."""
+        additions = [
+            "**" + _("Careful. You told me: “%(note)s”") % {"note": as_markdown(memory.text)} + "**"
+            for memory in allergies_overlooked(reply, self.recalled.memories)
+        ]
+        return [*additions, self._obeyed.words] if self._obeyed.words else additions
+
+    def was_given(self, *, messages: Collection[int] = (), memories: Collection[int] = ()) -> None:
+        if not self._conversation.temporary:
+            transcript.note_origin(
+                self._user,
+                self._conversation.pk,
+                self._reply.message.said(),
+                answers=self._question.pk,
+                messages=messages,
+                memories=memories,
+            )

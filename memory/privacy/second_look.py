@@ -1,0 +1,65 @@
+"""Where the privacy classifier is in doubt, learning has time to ask the chat model."""
+
+from memory import labels
+from memory.asking import YES_OR_NO, Asker, Question, one_line
+from memory.classifiers import privacy
+
+GIVES_A_SECRET = Question(
+    "Say whether the message gives the actual value of a password, PIN, key or secret code, even in ordinary words.",
+    {"secret": YES_OR_NO},
+    [
+        ("to get into my tablet i type bananaboat, anyway whats a noun", {"secret": True}),
+        ("i forgot my password again, how do i reset it", {"secret": False}),
+        ("my classroom is 4B and the course code is HIS210", {"secret": False}),
+        ("la clave de mi correo es luciérnaga", {"secret": True}),
+        ("my dog is called Biscuit", {"secret": False}),
+    ],
+    most_tokens=12,
+)
+TOPIC = Question(
+    "Say which sensitive matter the note reveals about its writer or their family: a medical or mental condition, "
+    "sexuality or gender, religion, political views, race or immigration status, trouble with the law or abuse, or "
+    'debts and income. Answer "none" for anything else, such as a job, a subject of study, a country or a hobby.',
+    {"topic": {"type": "string", "enum": ["none", *privacy.TOPICS]}},
+    [
+        ("I take tablets for my heart.", {"topic": "health"}),
+        ("I am training as a midwife.", {"topic": "none"}),
+        ("I came out to my parents.", {"topic": "sexuality"}),
+        ("I come from Peru.", {"topic": "none"}),
+        ("Voy a misa cada domingo.", {"topic": "religion"}),
+        ("I failed my physics exam.", {"topic": "none"}),
+        ("I am behind with my rent.", {"topic": "finances"}),
+        ("I am writing an essay on asthma.", {"topic": "none"}),
+        ("I have dyscalculia.", {"topic": "health"}),
+        ("I split up with my girlfriend.", {"topic": "none"}),
+    ],
+    most_tokens=16,
+)
+
+
+def gives_a_secret(asker: Asker, message: str) -> bool:
+    """Raises ModelError."""
+    if not message:
+        return False
+    (scores,) = labels.scores(privacy.classifier, [message], background=asker.background)
+    if scores["secret"] < privacy.MAY_BE_SECRET:
+        return False
+    return asker.ask(GIVES_A_SECRET, one_line(message[: labels.LONGEST_TEXT])).get("secret") is True
+
+
+def private_topic(asker: Asker, note: str, quote: str, sort: str) -> str:
+    """The note's private matter, "secret", or "". Its quote counts too, so that rewording lets nothing through."""
+    of_note, of_quote = labels.scores(privacy.classifier, [note, quote], background=asker.background)
+    if privacy.is_secret(of_note):
+        return "secret"
+    if sort in ("diet", "allergy"):  # used at once, because a reply that ignores them can do harm
+        return ""
+    likelier = max(of_note, of_quote, key=privacy.privateness)
+    if privacy.privateness(likelier) < privacy.MAY_BE_PRIVATE:
+        return ""
+    if privacy.privateness(of_note) >= privacy.SURELY_PRIVATE:
+        return privacy.topic_of(of_note)
+    topic = asker.ask(TOPIC, note).get("topic")
+    if topic == "none":
+        return ""
+    return str(topic) if topic in privacy.TOPICS else privacy.topic_of(likelier)

@@ -1,0 +1,1 @@
+"""Finding the memories and earlier messages that a reply is given."""
