@@ -43,7 +43,9 @@ def obey(
     if forgetting := requests.carry_out_if_agreed(asker, request, after):
         return Obeyed(_report(forgetting), is_whole_reply=True)
     if command in FORGETTING and (forgetting := requests.carry_out(asker, request, command)):
-        return Obeyed(_report(forgetting), is_whole_reply=command != "forget_and_ask")
+        # A request that reached nothing may have been none, so the message is answered as well.
+        reached = forgetting.state == Forgetting.State.ASKED or forgetting.memory_count or forgetting.message_ids[1:]
+        return Obeyed(_report(forgetting), is_whole_reply=bool(reached) and command != "forget_and_ask")
     if command == "remember" and asks_to_keep(asker, without_secrets(said.text)):
         return _remember(user, asker, said)
     return Obeyed()

@@ -74,7 +74,7 @@ def answer_for_memory(fields, about):
     if "topic" in fields:
         return {"topic": "health" if "diagnosed" in about else "none"}
     if "secret" in fields:
-        return {"secret": "password is" in about}
+        return {"secret": about.partition("password is ")[2]}
     return {"real": True, "store": True, "erase": True, "yes": about.lower().startswith("yes")}
 
 

@@ -19,19 +19,23 @@ MOST_MESSAGES = 3
 SURELY_MEANT = 0.72  # the closeness at which a note that no model may read counts as the one meant
 
 IS_AN_ORDER = Question(
-    "You keep notes about a student. Say in a few words what their message wants. Then say whether it asks you to "
-    "erase or stop keeping something that you know about them. A figure of speech, a change of subject or a question "
-    "about deleting something else does not.",
-    {"wants": TEXT, "erase": YES_OR_NO},
+    "You keep notes about a student. Say whether any part of their message tells you to erase, or not to keep, "
+    "something that you know about them. First name that thing. A figure of speech, a change of subject, something "
+    "that they forgot themselves or a question about deleting something else is no such order.",
+    {"thing": TEXT, "erase": YES_OR_NO},
     [
-        ("take the stuff about my stepdad out of your memory", {"wants": "a note erased", "erase": True}),
-        ("forget my essay for today, i wanna do fractions", {"wants": "another subject", "erase": False}),
-        ("id rather you didnt keep that i failed my theory test. also whats an ion", {"wants": "a note erased, and an answer", "erase": True}),
-        ("forget all you learned about atoms and start from zero with me", {"wants": "a fresh explanation", "erase": False}),
-        ("vergiss bitte, wo ich arbeite", {"wants": "a note erased", "erase": True}),
-        ("can you help me delete my old photos", {"wants": "help with photos", "erase": False}),
-        ("dont save what i just said", {"wants": "the last message erased", "erase": True}),
-        ("clear out all you have on me", {"wants": "every note erased", "erase": True}),
+        ("take the stuff about my stepdad out of your memory", {"thing": "their stepdad", "erase": True}),
+        ("forget my essay for today, i wanna do fractions", {"thing": "none, they change the subject", "erase": False}),
+        ("id rather you didnt keep that i failed my theory test. also whats an ion", {"thing": "their theory test", "erase": True}),
+        ("forget all you learned about atoms and start from zero with me", {"thing": "none, they want a fresh explanation", "erase": False}),
+        ("vergiss bitte, wo ich arbeite", {"thing": "their workplace", "erase": True}),
+        ("bah, olvídalo, da igual", {"thing": "none, they mean never mind", "erase": False}),
+        ("remove my hometown from ur notes, then help me plan an essay", {"thing": "their hometown", "erase": True}),
+        ("can you help me delete my old photos", {"thing": "none, the photos are not my notes", "erase": False}),
+        ("forget im a grown up and talk me through tax like a child", {"thing": "none, they want a simple explanation", "erase": False}),
+        ("dont save what i just said", {"thing": "their last message", "erase": True}),
+        ("j'ai oublié ma trousse", {"thing": "none, they forgot it themselves", "erase": False}),
+        ("clear out all you have on me", {"thing": "everything", "erase": True}),
     ],
     most_tokens=40,
 )  # fmt: skip

@@ -125,12 +125,12 @@ def _save(read: Sequence[Utterance], text: str, theme: str) -> None:
         "through_message_id": last.message_id,
         "updated_at": last.said_at,
     }
-    chat = {"user_id": last.user_id, "conversation_id": last.conversation_id}
     with memory_lock(last.user_id):
         now = dict(Utterance.objects.filter(pk__in=[one.pk for one in read]).values_list("pk", "open_text"))
         is_unchanged = now == {one.pk: one.open_text for one in read}
-        if is_unchanged and not Summary.objects.filter(corrected=True, **chat).exists():
-            Summary.objects.update_or_create(written, **chat)
+        corrected = Summary.objects.filter(user_id=last.user_id, conversation_id=last.conversation_id, corrected=True)
+        if is_unchanged and not corrected.exists():
+            Summary.objects.update_or_create(written, user_id=last.user_id, conversation_id=last.conversation_id)
 
 
 def _tenor(read: Sequence[Utterance]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -108,7 +108,7 @@ def excerpt_of(text: str, wanted: Sequence[str] = ()) -> str:
 
 
 def _pool(said: UtteranceQuerySet, query: Query, wanted: list[str], bounds: Bounds | None) -> list[_Candidate]:
-    rows = said.annotate(closeness=query.closeness())
+    rows: QuerySet[Utterance] = said.annotate(closeness=query.closeness())
     sources = [rows.filter(terms__overlap=wanted)]
     if query.has_vector:
         sources.append(rows)
@@ -123,10 +123,8 @@ def _pool(said: UtteranceQuerySet, query: Query, wanted: list[str], bounds: Boun
         user=OuterRef("user"), conversation_id=OuterRef("conversation_id"), message_id__lt=OuterRef("message_id")
     ).order_by("-message_id")
     found = rows.filter(pk__in=ids).defer("vector", "text", "given_messages", "given_memories")
-    return [
-        _Candidate(one, one.closeness, one.previous)
-        for one in found.annotate(previous=Subquery(previous.values("pk")[:1]))
-    ]
+    linked = found.annotate(previous=Subquery(previous.values("pk")[:1]))
+    return [_Candidate(one, one.closeness, one.previous) for one in linked]
 
 
 def _bm25(wanted: list[str], pool: list[Utterance], total: int) -> list[float]:

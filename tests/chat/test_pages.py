@@ -58,6 +58,6 @@ def test_a_refused_first_message_leaves_no_empty_chat(owner, signed_in):
 @pytest.mark.parametrize(("forget", "left"), [("1", 0), ("0", 1)])
 def test_deleting_a_chat_asks_about_what_was_learned(ask, owner, signed_in, forget, left):
     url, client = f"/chats/{ask('I keep ferrets.').conversation_id}/delete/", signed_in(owner)
-    assert "Keeps ferrets" in client.get(url).text
+    assert "I keep ferrets" in client.get(url).text
     client.post(url, {"forget": forget})
     assert (owner.conversations.count(), owner.memories.count()) == (0, left)

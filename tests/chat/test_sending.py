@@ -64,11 +64,11 @@ def test_versions_can_be_moved_between_and_an_abandoned_one_teaches_nothing(ask,
     original = conversation.messages.earliest("pk")
     sending.edit(original, "I play the oboe.")
     work_off()
-    assert [m.text for m in owner.memories.all()] == ["Plays the oboe"]
+    assert [m.text for m in owner.memories.all()] == ["I play the oboe."]
     sending.switch_version(original)
     work_off()
     assert shown(conversation) == ["I live in Lyon.", "All right."]
-    assert [m.text for m in owner.memories.all()] == ["Lives in Lyon"]
+    assert [m.text for m in owner.memories.all()] == ["I live in Lyon."]
 
 
 def test_regenerating_hides_the_old_reply_from_the_model(ask, model, work_off):
@@ -111,4 +111,4 @@ def test_in_a_crowd_learning_waits_for_the_sweep(ask, known, monkeypatch, django
     with django_capture_on_commit_callbacks(execute=True):
         ask("I live in Bern.")
     assert "Reply" in woken and "Distillation" not in woken
-    assert known() == ["Lives in Bern"]
+    assert known() == ["I live in Bern."]

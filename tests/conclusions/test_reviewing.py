@@ -9,6 +9,7 @@ from companion.conclusions.models import Conclusion
 from companion.conclusions.reviewing import review_waiting
 from companion.conclusions.using import earlier_conclusions
 from inference.errors import ModelError
+from memory.recall.querying import Query
 from rag.documents import delete_document
 from search.terms import terms
 
@@ -46,15 +47,15 @@ def state():
 
 def test_a_stored_conclusion_is_not_used_until_it_is_judged_and_keeps_only_what_follows(upgraded, owner):
     upgraded(f"{TRUE} {FALSE} Otters dug it.")
-    assert not earlier_conclusions(owner, QUESTION)
+    assert not earlier_conclusions(owner, Query(owner.pk, QUESTION))
     review_waiting()
-    assert state() == ("", TRUE) and earlier_conclusions(owner, QUESTION)
+    assert state() == ("", TRUE) and earlier_conclusions(owner, Query(owner.pk, QUESTION))
 
 
 def test_one_that_does_not_follow_is_marked_and_never_used(upgraded, owner, signed_in):
     upgraded(FALSE)
     review_waiting()
-    assert state() == ("unsupported", FALSE) and not earlier_conclusions(owner, QUESTION)
+    assert state() == ("unsupported", FALSE) and not earlier_conclusions(owner, Query(owner.pk, QUESTION))
     assert "Its sources do not support it" in signed_in(owner).get("/conclusions/").text
 
 

@@ -98,7 +98,7 @@ def test_the_right_branch_comes_in_once_a_broken_one_is_reported_and_learning_is
     assert known() == []
     importing.learn_from(job)
     work_off()
-    assert known() == ["Lives in Bern"]
+    assert known() == ["I live in Bern."]
 
 
 def test_a_large_export_is_read_in_little_memory():
@@ -122,7 +122,7 @@ def lived(owner, shelve, ask, model):
     for text in ("I live in Bern.", "I moved to Chur.", "I breed axolotls."):
         ask(text, chat)
     ask("Hello", files=[ContentFile(b"My lease.", "lease.txt")])
-    forget(owner, [owner.memories.get(text="Breeds axolotls").pk])
+    forget(owner, [owner.memories.get(text="I breed axolotls.").pk])
     prepare(Document.objects.all())
     quizzes.settle(quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get(), "right")
     write_export(owner, file := io.BytesIO())
@@ -132,7 +132,7 @@ def lived(owner, shelve, ask, model):
 def test_an_export_imports_whole_and_what_was_forgotten_stays_so(lived, bring, owner, outsider, ask, model):
     jobs = [bring(outsider, lived) for _ in range(2)]
     assert [(job.status, job.skipped) for job in jobs] == [("ready", [])] * 2 and said(outsider) == said(owner)
-    assert outsider.memories.get(status="active").replaced.get().text == "Lives in Bern"
+    assert outsider.memories.get(status="active").replaced.get().text == "I live in Bern."
     assert [
         rows.count() for rows in (outsider.personas, outsider.attachments, outsider.conclusions, outsider.reviews)
     ] == [1] * 4

@@ -10,6 +10,7 @@ from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
 from companion.accounts.invitations import invite
 from companion.accounts.tokens import issue_token
@@ -21,6 +22,7 @@ from companion.providers.models import OfferedModel, Provider
 from companion.tutor import quizzes
 from companion.tutor.preparing import prepare
 from companion.urls import socket_patterns
+from memory.models import Forgetting, Summary
 from rag.collections import restrict_collection
 from rag.models import Document
 from tests.documents import make_pdf
@@ -71,6 +73,9 @@ ACCESS = [
         "library/documents/#/pictures/#.png library/documents/#/marks/#/ ws/library/collections/#/ ws/library/documents/#/",
     ),
     (READERS, "api/v1/collections/# api/v1/collections/#/documents api/v1/documents/# api/v1/documents/#/text"),
+    (USERS, "memories/tidy/"),
+    (OWNER, "memories/summaries/#/ memories/forgotten/#/undo/ memories/forgotten/#/confirm/"),
+    (OWNER, "account/imports/#/stop api/v1/messages/#/undo-forgetting"),
     (READERS, "check/passages/#/#/#/"),
     (USERS, "check/ check/sentences/ api/v1/verify"),
     (USERS, ". chats/ chats/new/ welcome/ personas/ personas/new/ library/ library/search/ conclusions/ ws/memories/"),
@@ -149,6 +154,9 @@ def url_of(owner, admin, shelve, ask, model):
     prepare(Document.objects.all())
     attempt = quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get()
     quizzes.settle(attempt, "right")
+    chat = {"user": owner, "conversation_id": reply.conversation_id}
+    Summary.objects.create(through_message_id=reply.pk, updated_at=timezone.now(), **chat)
+    Forgetting.objects.create(message_id=reply.pk, scope="everything", state="asked", **chat)
     issue_token(owner, "spare"), invite(admin)
     offered = OfferedModel.objects.create(provider=Provider.objects.create(name="Far", url="nowhere"), name="big")
     rows = {

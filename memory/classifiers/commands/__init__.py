@@ -17,12 +17,14 @@ classifier = Classifier(Path(__file__).parent, get_args(Command))
 MAY_BE_FORGETTING = 0.35
 MAY_BE_REMEMBER = 0.3
 MAY_BE_ASKING = 0.4
+MAY_MEAN_ALL = 0.35  # its share of the score for forgetting; low, because the user is then asked first
 
 
 def verdict(scores: Scores) -> Command:
     forgetting, asking = (sum(scores[label] for label in labels) for labels in (FORGETTING, ASKING))
     if forgetting >= max(MAY_BE_FORGETTING, asking, scores["remember"]):
-        return cast(Command, best_of(scores, FORGETTING))
+        means_all = scores["forget_all"] >= MAY_MEAN_ALL * forgetting
+        return "forget_all" if means_all else cast(Command, best_of(scores, FORGETTING))
     if asking >= max(MAY_BE_ASKING, scores["remember"]):
         return cast(Command, best_of(scores, ASKING))
     if scores["remember"] >= MAY_BE_REMEMBER:

@@ -14,7 +14,7 @@ SECRET = 0.48
 PRIVATE = 0.5
 # Between these and certainty, learning asks the chat model for a second look.
 MAY_BE_SECRET = 0.22
-MAY_BE_PRIVATE, SURELY_PRIVATE = 0.3, 0.8
+MAY_BE_PRIVATE, SURELY_PRIVATE = 0.25, 0.65
 
 
 def is_secret(scores: Scores) -> bool:
