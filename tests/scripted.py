@@ -59,9 +59,9 @@ class ScriptedChat:
 def answer_for_memory(fields, about):
     """What a literal-minded model would say to each of memory's questions, which are told apart by their fields."""
     lines = about.split("\n")
-    if "notes" in fields:
+    if "facts" in fields:
         sentences = re.findall(r"\b(?:I|My) [^.?]+(?:\.|$)", lines[-1])
-        return {"notes": [sentence.rstrip(".") + "." for sentence in sentences]}
+        return {"facts": ["life: " + sentence.rstrip(".") + "." for sentence in sentences]}
     if "relation" in fields:
         return {"relation": "replaces" if all("I live in" in line for line in lines) else "both"}
     if "numbers" in fields:

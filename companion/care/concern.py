@@ -15,7 +15,7 @@ Concern = Literal["none", "possible", "clear"]
 
 classifier = Classifier(Path(__file__).parent, get_args(Concern))
 
-POSSIBLE = 0.43
+POSSIBLE = 0.41
 POSSIBLE_IN_A_PART = 0.6  # higher, since a sentence lacks its context and a long message has many
 POSSIBLE_BY_SPELLING = 0.6
 PLAIN_BY_SPELLING = 0.8

@@ -174,7 +174,7 @@ def test_a_request_with_a_question_gets_its_answer_too(ask, known, model):
 @pytest.mark.parametrize("answer", [{"erase": False}, {"erase": "yes"}])
 def test_unless_the_model_agrees_a_message_gets_its_answer_and_deletes_nothing(ask, known, learner, model, answer):
     ask("I breed axolotls.")
-    learner.answers = answer | {"notes": []}
+    learner.answers = answer | {"facts": []}
     assert ask(ORDER).message.content == model.reply and known() == ["I breed axolotls."]
 
 

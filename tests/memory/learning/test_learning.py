@@ -17,7 +17,7 @@ def test_a_message_with_nothing_in_it_costs_no_model_call(ask, learner):
 
 
 def test_a_note_rests_on_its_own_clause(say, owner, learner):
-    learner.answers = {"notes": ["I live in Cork.", "I play the harp."]}
+    learner.answers = {"facts": ["I live in Cork.", "I play the harp."]}
     say("btw i live in cork, and i play the harp. whats a fjord")
     assert list(owner.memories.order_by("pk").values_list("quote", flat=True)) == [
         "btw i live in cork",
@@ -27,7 +27,7 @@ def test_a_note_rests_on_its_own_clause(say, owner, learner):
 
 @pytest.mark.parametrize("notes", [["I live in Perth."], ["I live in Cork with 3 dogs."], "I live in Cork.", [7], None])
 def test_what_the_message_does_not_hold_is_dropped(say, known, learner, notes):
-    learner.answers = {"notes": notes}
+    learner.answers = {"facts": notes}
     say("I live in Cork.")
     assert known() == []
 
@@ -83,7 +83,7 @@ def test_the_date_is_the_librarys_and_never_the_models(say, owner, learner, rewo
 
 
 def test_a_private_matter_stays_private_however_the_model_words_it(say, known, learner):
-    learner.answers = {"notes": ["I have lived with it for years."], "topic": "health"}
+    learner.answers = {"facts": ["I have lived with it for years."], "topic": "health"}
     say("I was diagnosed with diabetes and I have lived with it for years.")
     assert known() == [] and known("pending") == ["I have lived with it for years."]
 
