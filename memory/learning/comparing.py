@@ -2,37 +2,39 @@
 
 from typing import Literal, cast, get_args
 
-from memory.asking import Asker, Question, one_line
+from memory.asking import TEXT, Asker, Question, one_line
 from search.terms import terms
 
 Relation = Literal["both", "same", "replaces"]
 
 QUESTION = Question(
-    'Compare two notes that one person made about themselves. Answer "same" if they say the same thing in other '
-    'words. Answer "replaces" if the later note changes, corrects or ends what the earlier one says. Answer "both" '
-    "if they are different things that can be true together.",
-    {"relation": {"type": "string", "enum": list(get_args(Relation))}},
+    "Compare two notes that one person made about themselves, months apart. Give a reason in a few words, and then "
+    'the relation. "same": they say the same thing in other words. "replaces": the later one ends or corrects the '
+    "earlier one, or gives a new value for something that a person has one of, such as a home, a job, an age or a "
+    'school year. "both": the earlier one is still true.',
+    {"why": TEXT, "relation": {"type": "string", "enum": list(get_args(Relation))}},
     [
-        ("Earlier: I live in Perth.\nLater: I have moved to Hobart.", {"relation": "replaces"}),
-        ("Earlier: I play the flute.\nLater: I play the drums.", {"relation": "both"}),
-        ("Earlier: I teach history.\nLater: I am a history teacher.", {"relation": "same"}),
-        ("Earlier: I love sushi.\nLater: I no longer like sushi.", {"relation": "replaces"}),
-        ("Earlier: My uncle lives in Cádiz.\nLater: I live in Vigo.", {"relation": "both"}),
-        ("Earlier: I adore Monet.\nLater: I no longer like Dalí.", {"relation": "both"}),
-        ("Earlier: I am learning Greek.\nLater: I am learning algebra.", {"relation": "both"}),
-        ("Earlier: I want examples in replies.\nLater: I like explanations that have examples.", {"relation": "same"}),
-        ("Earlier: I was born in Kandy.\nLater: I live in Leeds.", {"relation": "both"}),
-        ("Earlier: Trabajo en una panadería.\nLater: Tengo un trabajo nuevo en Correos.", {"relation": "replaces"}),
-        ("Earlier: I am a vet.\nLater: I work long hours.", {"relation": "both"}),
-        ("Earlier: I have quit the band.\nLater: I now sing in a choir.", {"relation": "both"}),
-        ("Earlier: I am a cleaner at a hotel.\nLater: I have started work as a courier.", {"relation": "replaces"}),
-        ("Earlier: I am keen on geology.\nLater: I am now interested in birds.", {"relation": "both"}),
-        ("Earlier: I am a first-year student.\nLater: I am in my second year.", {"relation": "replaces"}),
-        ("Earlier: I want formal replies.\nLater: I want casual replies.", {"relation": "replaces"}),
-        ("Earlier: I have a goldfish called Pip.\nLater: I have a parrot called Echo.", {"relation": "both"}),
+        ("Earlier: I live in Perth.\nLater: I live in Hobart.", {"why": "different places, so they moved", "relation": "replaces"}),
+        ("Earlier: I play the flute.\nLater: I play the drums.", {"why": "many instruments", "relation": "both"}),
+        ("Earlier: I teach history.\nLater: I am a history teacher.", {"why": "reworded", "relation": "same"}),
+        ("Earlier: I love sushi.\nLater: I no longer like sushi.", {"why": "ended", "relation": "replaces"}),
+        ("Earlier: My uncle lives in Cádiz.\nLater: I live in Vigo.", {"why": "different people", "relation": "both"}),
+        ("Earlier: I adore Monet.\nLater: I no longer like Dalí.", {"why": "different artists", "relation": "both"}),
+        ("Earlier: I am a cleaner at a hotel.\nLater: I have started a job at DHL.", {"why": "one job", "relation": "replaces"}),
+        ("Earlier: I study Greek.\nLater: I study algebra.", {"why": "many subjects", "relation": "both"}),
+        ("Earlier: I want examples in replies.\nLater: I like explanations that have examples.", {"why": "reworded", "relation": "same"}),
+        ("Earlier: I was born in Kandy.\nLater: I live in Leeds.", {"why": "different matters", "relation": "both"}),
+        ("Earlier: Trabajo en una panadería.\nLater: Tengo un trabajo nuevo en Correos.", {"why": "one job", "relation": "replaces"}),
+        ("Earlier: I have quit the band.\nLater: I now sing in a choir.", {"why": "different matters", "relation": "both"}),
+        ("Earlier: I am a first-year student.\nLater: I am in my second year.", {"why": "one school year", "relation": "replaces"}),
+        ("Earlier: I enjoy crime novels.\nLater: I used to enjoy crime novels.", {"why": "ended", "relation": "replaces"}),
+        ("Earlier: My favourite colour is red.\nLater: My favourite colour is teal.", {"why": "one favourite", "relation": "replaces"}),
+        ("Earlier: I am keen on geology.\nLater: I am now interested in birds.", {"why": "many interests", "relation": "both"}),
+        ("Earlier: I want formal replies.\nLater: I want casual replies.", {"why": "opposite", "relation": "replaces"}),
+        ("Earlier: I have a goldfish called Pip.\nLater: I have a parrot called Echo.", {"why": "many pets", "relation": "both"}),
     ],
-    most_tokens=16,
-)
+    most_tokens=36,
+)  # fmt: skip
 
 
 def relation_of(asker: Asker, earlier: str, later: str) -> Relation:

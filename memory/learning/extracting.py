@@ -30,6 +30,8 @@ QUESTION = Question(
         ("Message: weird to think im in year 10 now. plan my week but not mondays, thats when im on the till at the garden centre", {"facts": ["studies: I am in year 10.", "job: I work at a garden centre on Mondays."]}),
         ("Message: t'as une idée de goûter ? sans gluten par contre, jpeux pas", {"facts": ["diet: Je ne peux pas manger de gluten."]}),
         ("Message: im priya, sorry to bother. could you help me with surds", {"facts": ["name: My name is Priya."]}),
+        ("Message: In future, please show me the formula before anything else.", {"facts": ["wish: Show me the formula first."]}),
+        ("Message: My neighbour Ruth keeps hens. I'd rather have ducks.", {"facts": ["people: My neighbour Ruth keeps hens.", "taste: I would rather have ducks."]}),
         ("Message: 我姐姐在青岛当护士，英语里护士怎么说", {"facts": ["people: 我姐姐在青岛当护士。"]}),
     ],
     most_tokens=130,

@@ -17,6 +17,7 @@ from memory.learning.sorts import SLOTS
 from memory.models import Utterance
 from memory.privacy.second_look import private_topic
 from search.sentences import sentences
+from text.clauses import GAP
 
 LONGEST_READ = 3000  # characters; what is longer was pasted
 LONGEST_ANSWER = 120  # characters of a message that may need the assistant's question to be understood
@@ -36,7 +37,7 @@ class Proposal:
 
 def proposals_in(asker: Asker, source: Utterance, assistant_said: str, *, asked_to: bool = False) -> list[Proposal]:
     """With `asked_to`, the user asked for this to be remembered, so it passes the gate. Raises ModelError."""
-    message = source.text
+    message = source.text.replace(GAP, "").strip(" ,.") if source.cut else source.text
     if not message or len(message) > LONGEST_READ:
         return []
     question = "" if asked_to else _passes_gate(asker, message, _question_in(assistant_said))
