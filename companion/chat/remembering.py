@@ -52,8 +52,8 @@ class Remembering:
 
     @property
     def recalled_messages(self) -> list[int]:
-        """The earlier messages that the reply is likeliest to rest on."""
-        best = sorted(self.recalled.past, key=lambda hit: -hit.score)[:MOST_LINKED]
+        """The earlier messages that the reply is likeliest to rest on, the user's own first."""
+        best = sorted(self.recalled.past, key=lambda hit: (hit.said.role != "user", -hit.score))[:MOST_LINKED]
         return [hit.said.message_id for hit in best]
 
     def screen(self) -> None:

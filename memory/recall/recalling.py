@@ -98,7 +98,9 @@ def _past(user: User, query: Query, asked: bool, setting: Setting, memories: Seq
     reranked, most, least = WHEN_ASKED if asked else UNASKED
     hits = search_history(user, query, reranked, among=among, reranked=reranked)
     best = max((hit.logit for hit in hits if hit.logit is not None), default=least)
-    found = [hit for hit in hits if _bears(hit, max(least, best - BEHIND_THE_BEST), asked)][:most]
+    # A reply that repeats the user in fuller words scores higher, and must not crowd the user's own message out.
+    needed = {"user": least, "assistant": max(least, best - BEHIND_THE_BEST)}
+    found = [hit for hit in hits if _bears(hit, needed.get(hit.said.role, least), asked)][:most]
     if asked and best < CONVINCING:
         return _by_time(user, query.text, among, most) or found
     return found
