@@ -20,8 +20,8 @@ from search.sentences import sentences
 from search.terms import content_terms, terms
 
 POOL = 200  # candidates from each of meaning, words and time
-RERANKED = 48
-EXCERPT = 450  # characters
+RERANKED = 80
+EXCERPT = 320  # characters
 TOLD_WITHIN = timedelta(days=7)  # what happened on a day is often told some days later
 
 Bounds = tuple[datetime, datetime]

@@ -9,7 +9,7 @@ from memory.models import Memory, MemoryQuerySet
 from memory.recall.querying import Query
 from search.terms import content_terms
 
-BY_MEANING, BY_WORDS = 20, 6  # candidates from each source
+BY_MEANING, BY_WORDS = 30, 6  # candidates from each source
 MOST_WORDED = 100
 UNRELATED = -11.0  # the reranker's logit for texts that have nothing in common
 FAR, CLOSE = 0.55, 0.70  # the closeness of unrelated texts, and of related ones
@@ -33,7 +33,7 @@ def rank(query: Query, memories: MemoryQuerySet, limit: int) -> list[Ranked]:
     for place, (memory, closeness) in enumerate(candidates):
         logit = logits[place] if logits else UNRELATED
         shared = len(wanted.intersection(memory.terms)) / max(len(wanted), 1)
-        score = 15 * closeness + 0.4 * logit + (0.3 if logits else 4) * shared + _standing(memory)
+        score = 4 * closeness + 0.5 * logit + (0.3 if logits else 4) * shared + _standing(memory)
         relevant = logit > -9 or closeness > CLOSE or shared > 0.3
         ranked.append(Ranked(memory, score, closeness, relevant))
     return sorted(ranked, key=lambda one: -one.score)[:limit]

@@ -1,5 +1,6 @@
 """Chooses what a reply is given of memory. Both memories and earlier chats are searched for every message."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -21,11 +22,23 @@ MOST_RELEVANT, MOST_STANDING = 6, 40
 NEAREST_ANYWAY = 3  # given even if they seem beside the point, where that costs little or the user asks
 ALWAYS_GIVEN = Q(pinned=True) | Q(kind=Memory.Kind.INSTRUCTION) | Q(slot__in=SLOTS.values())
 
-# How many earlier messages are reranked, how many may be given, and the logit that they need.
-WHEN_ASKED = (24, 5, -8.5)
-UNASKED = (5, 2, 0.0)
-CONVINCING = -3.0
-BEHIND_THE_BEST = 7.0  # logits
+CONVINCING = -3.0  # the reranker's logit
+
+
+@dataclass(frozen=True)
+class Depth:
+    """How far to look among earlier messages."""
+
+    reranked: int
+    most: int
+    least_logit: float
+
+
+UNASKED = Depth(5, 2, 0.0)
+USERS_WORDS = Depth(20, 6, -9.0)
+REPLIES = Depth(8, 2, -6.0)
+BEHIND_THE_BEST = 11.0  # logits
+REPLY_MUST_LEAD = 1.5  # logits. A reply mostly repeats the user at length, with guesses added
 
 
 @dataclass(frozen=True)
@@ -95,19 +108,25 @@ def _past(user: User, query: Query, asked: bool, setting: Setting, memories: Seq
     if not asked:
         # What the user told of their life. An old answer would only compete with the documents.
         among &= Q(personal=True) & ~Q(message_id__in=[memory.message_id for memory in memories if memory.message_id])
-    reranked, most, least = WHEN_ASKED if asked else UNASKED
-    hits = search_history(user, query, reranked, among=among, reranked=reranked)
-    best = max((hit.logit for hit in hits if hit.logit is not None), default=least)
-    # A reply that repeats the user in fuller words scores higher, and must not crowd the user's own message out.
-    needed = {"user": least, "assistant": max(least, best - BEHIND_THE_BEST)}
-    found = [hit for hit in hits if _bears(hit, needed.get(hit.said.role, least), asked)][:most]
-    if asked and best < CONVINCING:
-        return _by_time(user, query.text, among, most) or found
+        return [hit for hit in _search(user, query, among, UNASKED) if hit.logit is not None]
+    said = _search(user, query, among & Q(role="user"), USERS_WORDS)
+    replies = _search(user, query, among & Q(role="assistant"), REPLIES)
+    best = max(map(_logit, said), default=-math.inf)
+    found = [hit for hit in replies if _logit(hit) >= best + REPLY_MUST_LEAD]
+    found += [hit for hit in said if _logit(hit) >= best - BEHIND_THE_BEST]
+    if max(map(_logit, found), default=-math.inf) < CONVINCING:
+        return _by_time(user, query.text, among, USERS_WORDS.most) or found
     return found
 
 
-def _bears(hit: Hit, least: float, asked: bool) -> bool:
-    return asked if hit.logit is None else hit.logit >= least
+def _search(user: User, query: Query, among: Q, depth: Depth) -> list[Hit]:
+    hits = search_history(user, query, depth.reranked, among=among, reranked=depth.reranked)
+    return [hit for hit in hits if hit.logit is None or hit.logit >= depth.least_logit][: depth.most]
+
+
+def _logit(hit: Hit) -> float:
+    """Without the reranker, every hit is as doubtful as the next."""
+    return USERS_WORDS.least_logit if hit.logit is None else hit.logit
 
 
 def _by_time(user: User, text: str, among: Q, most: int) -> list[Hit]:

@@ -93,7 +93,7 @@ def test_parallel_turns_never_fork_a_chain(owner):
 
 def test_a_turn_is_explained_until_its_chat_is_forgotten(shelve, ask, owner, signed_in, tables_holding):
     shelve({"fish.md": "Axolotls eat worms."})
-    reply, client = ask("I breed axolotls. What do axolotls eat?"), signed_in(owner)
+    reply, client = ask("I breed axolotls as a hobby. What do axolotls eat?"), signed_in(owner)
     turn = json.loads(owner.ledger.get(kind="turn").content)
     assert turn["model"] == "scripted" and turn["prompt_tokens"] and turn["searches"][0]["hits"]
     assert "fish.md" in client.get(f"/messages/{reply.pk}/why/").text

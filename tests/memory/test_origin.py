@@ -124,7 +124,9 @@ class Story:
 @example(steps=[("tell", 0), ("ask", 1), ("forget in chat", 0), ("pause", 0), ("tell", 2), ("resume", 0), ("ask", 2)])
 @example(steps=[("tell a private matter", 0), ("ask", 0), ("tell a secret", 1), ("tell", 2), ("make local", 0)])
 @given(steps=STEPS)
-def test_nothing_withheld_is_in_any_later_prompt_search_title_summary_or_export(owner, ask, idle, api, monkeypatch, steps):
+def test_nothing_withheld_is_in_any_later_prompt_search_title_summary_or_export(
+    owner, ask, idle, api, monkeypatch, steps
+):
     monkeypatch.setattr("companion.chat.sending.require_message_allowance", lambda user: None)
     scripted.reset()
     scripted.chat_model().reply = parrot

@@ -101,6 +101,27 @@ def test_the_right_branch_comes_in_once_a_broken_one_is_reported_and_learning_is
     assert known() == ["I live in Bern."]
 
 
+def test_learning_from_an_import_shows_its_progress_and_can_be_stopped_and_taken_up_again(
+    bring, owner, work_off, known, signed_in
+):
+    job, client = bring(owner, [CHATGPT, OPEN_WEBUI]), signed_in(owner)
+    client.post(f"/account/imports/{job.pk}/learn")
+    assert "<progress" in client.get("/account/data").text
+    client.post(f"/account/imports/{job.pk}/stop")
+    work_off()
+    assert known() == []
+    client.post(f"/account/imports/{job.pk}/learn")
+    work_off()
+    assert known() == ["I live in Bern."]
+
+
+def test_learning_from_an_import_while_paused_says_why_not(bring, owner, api, signed_in):
+    job = bring(owner, [CHATGPT])
+    signed_in(owner).post("/memories/mode/", {"mode": "paused"})
+    refusal = api(owner).post(f"/imports/{job.pk}/learn")
+    assert refusal.status_code >= 400 and "Learning is paused" in refusal.text
+
+
 def test_a_large_export_is_read_in_little_memory():
     file = io.BytesIO(json.dumps([{"text": "x" * 50_000}] * 600).encode())
     tracemalloc.start()

@@ -44,7 +44,8 @@ def state():
 
 
 @pytest.fixture
-def saved(shelve, ask, tmp_path, monkeypatch):
+def saved(shelve, ask, model, tmp_path, monkeypatch):
+    model.reply = "It was built in 1822."
     monkeypatch.setenv("COMPANION_BACKUPS", str(tmp_path / "backups"))
     add_shipped()
     shelve({"mill.md": "The mill was built in 1822."})

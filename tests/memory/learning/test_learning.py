@@ -95,3 +95,8 @@ def test_a_secret_in_everyday_words_is_in_no_table_but_the_transcript(ask, table
     ask("Go on", chat)
     assert tables_holding("marzipan") == ["chat_message"]
     assert "marzipan" not in model.prompts[-1] + str(learner.prompts)
+
+
+def test_what_stands_beside_a_password_is_still_learned(say, known):
+    say("My password is Xk7!pq92z, and I live in Cork.")
+    assert known() == ["I live in Cork."]
