@@ -48,6 +48,7 @@ def _add_chat(user: User, texts: list[str]) -> int:
             said_at=one.created_at,
             text=one.content,
             open_text=one.content,
+            screened=True,
             distilled=True,
             **_indexed(one.content),
         )

@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.chromium import launch_chromium
 from tests.conftest import PASSWORD
+from tests.live import parrot
 from tests.mock_provider import MockProvider, openai_stream
 from tests.servers import Instance, wait_for
 
@@ -34,7 +35,7 @@ class Drill:
 
     def answer(self, path, body):
         time.sleep(max(self.hangs_until - time.monotonic(), 0))
-        return openai_stream(REPLY, 0.05) if body.get("stream") else {"choices": [{"message": {"content": "{}"}}]}
+        return openai_stream(REPLY, 0.05) if body.get("stream") else parrot(path, body)
 
     def insist(self, method, path, accept=(), **request):
         """As a careful client does: the same request again, until it is acknowledged."""
@@ -49,7 +50,7 @@ class Drill:
         return wait_for(attempt, f"{method} {path}", 180)[0]
 
     def chat(self, number):
-        text, streamed = f"I collect item{number}x.", {"Accept": "text/event-stream"}
+        text, streamed = f"My hobby is collecting stamps, and I have {number} albums.", {"Accept": "text/event-stream"}
         self.insist(
             "POST",
             f"/conversations/{self.chats[number % 3]}/messages",
@@ -149,7 +150,7 @@ class Drill:
                 and set(self.edited) <= set(memories)
                 and not set(self.deleted) & set(memories)
             )
-            assert sum(text.startswith("Collects") for text in memories) == len(self.sent)
+            assert sum(text.startswith("My hobby") for text in memories) == len(self.sent)
             shown = column(f"SELECT content FROM chat_message WHERE conversation_id = {self.chats[0]} ORDER BY id")
             failed = {table: len(column(f"SELECT 1 FROM {table} WHERE status = 'failed'")) for table in JOBS}
         expect(page.locator(".message > :is(.bubble, .prose)")).to_have_text(shown, timeout=60_000)

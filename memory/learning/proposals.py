@@ -40,7 +40,12 @@ def proposals_in(asker: Asker, source: Utterance, assistant_said: str, *, asked_
     message = source.text.replace(GAP, "").strip(" ,.") if source.cut else source.text
     if not message or len(message) > LONGEST_READ:
         return []
-    question = "" if asked_to else _passes_gate(asker, message, _question_in(assistant_said))
+    if asked_to:
+        question: str | None = ""
+    elif source.cut:  # what is left beside a secret is a fragment, unlike the gate's examples
+        question = "" if is_real(asker, as_exchange(message, "")) else None
+    else:
+        question = _passes_gate(asker, message, _question_in(assistant_said))
     if question is None:
         return []
     written = notes_in(asker, message, question)

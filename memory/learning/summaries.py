@@ -77,12 +77,12 @@ def summarise_one_when_idle() -> None:
 
 def correct_summary(user: User, conversation_id: int, theme: str, text: str) -> None:
     """No model writes it again."""
+    summary = get_object_or_404(Summary, user=user, conversation_id=conversation_id)
     theme, text = one_line(clean_text(theme)), one_line(clean_text(text))
     if not (0 < len(theme) <= LONGEST_THEME and 0 < len(text) <= LONGEST_SUMMARY):
         raise Refused(_("A theme needs 1 to 120 characters, and a summary 1 to 600."))
     if holds_a_secret(text) or holds_a_secret(theme):
         raise Refused(_("That looks like a password, a key or a card number, and those are never kept in memory."))
-    summary = get_object_or_404(Summary, user=user, conversation_id=conversation_id)
     Summary.objects.filter(pk=summary.pk).update(theme=theme, text=text, corrected=True)
 
 

@@ -105,6 +105,7 @@ def _past(user: User, query: Query, asked: bool, setting: Setting, memories: Seq
     """Best first."""
     in_the_prompt = Q(conversation_id=setting.conversation_id, message_id__gte=setting.shown_from)
     among = Q(message_id__lt=setting.reply_id) & ~in_the_prompt
+    among &= ~Q(open_text__iexact=query.text)  # the same question, asked before, would match best and tell nothing
     if not asked:
         # What the user told of their life. An old answer would only compete with the documents.
         among &= Q(personal=True) & ~Q(message_id__in=[memory.message_id for memory in memories if memory.message_id])

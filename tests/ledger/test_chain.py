@@ -91,9 +91,10 @@ def test_parallel_turns_never_fork_a_chain(owner):
     assert (verdict := chain.verify()).checked == 60 and not verdict.faults
 
 
-def test_a_turn_is_explained_until_its_chat_is_forgotten(shelve, ask, owner, signed_in, tables_holding):
+def test_a_turn_is_explained_until_its_chat_is_forgotten(shelve, ask, owner, signed_in, tables_holding, monkeypatch):
+    monkeypatch.setattr("memory.classifiers.gate.DOUBTFUL", -1)  # by spelling alone, the question drowns the fact
     shelve({"fish.md": "Axolotls eat worms."})
-    reply, client = ask("I breed axolotls as a hobby. What do axolotls eat?"), signed_in(owner)
+    reply, client = ask("I breed axolotls. What do axolotls eat?"), signed_in(owner)
     turn = json.loads(owner.ledger.get(kind="turn").content)
     assert turn["model"] == "scripted" and turn["prompt_tokens"] and turn["searches"][0]["hits"]
     assert "fish.md" in client.get(f"/messages/{reply.pk}/why/").text

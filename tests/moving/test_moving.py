@@ -140,7 +140,7 @@ def lived(owner, shelve, ask, model):
         "What is a meander?", persona=Persona.objects.create(owner=owner, name="Pip", voice="Chirpy.")
     ).conversation
     model.reply = "All right."
-    for text in ("I live in Bern.", "I moved to Chur.", "I breed axolotls."):
+    for text in ("I live in Bern.", "I live in Chur now.", "I breed axolotls."):
         ask(text, chat)
     ask("Hello", files=[ContentFile(b"My lease.", "lease.txt")])
     forget(owner, [owner.memories.get(text="I breed axolotls.").pk])

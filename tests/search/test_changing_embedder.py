@@ -61,9 +61,9 @@ def test_conclusions_are_embedded_again(shelve, ask, model, owner, change_embedd
     ask("When was the old stone mill built?")
     change_embedder()
     reworded = "When was the old stone mill first built?"
-    assert earlier_conclusions(owner, reworded) == []
+    assert earlier_conclusions(owner, Query(owner.pk, reworded)) == []
     conclusion_tasks.embed_stale()
-    assert earlier_conclusions(owner, reworded) == [owner.conclusions.get()]
+    assert earlier_conclusions(owner, Query(owner.pk, reworded)) == [owner.conclusions.get()]
 
 
 def test_e5s_narrow_cosines_are_put_on_the_default_embedders_scale(shelve, owner, embedder):

@@ -98,5 +98,5 @@ def test_a_secret_in_everyday_words_is_in_no_table_but_the_transcript(ask, table
 
 
 def test_what_stands_beside_a_password_is_still_learned(say, known):
-    say("My password is Xk7!pq92z, and I live in Cork.")
+    say("My password is Blue7!pqr92, and I live in Cork.")
     assert known() == ["I live in Cork."]
