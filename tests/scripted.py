@@ -75,7 +75,7 @@ def answer_for_memory(fields, about):
         return {"topic": "health" if "diagnosed" in about else "none"}
     if "secret" in fields:
         return {"secret": about.partition("password is ")[2]}
-    return {"real": True, "store": True, "erase": True, "yes": about.lower().startswith("yes")}
+    return {"is": "own life", "store": True, "erase": True, "yes": about.lower().startswith("yes")}
 
 
 def scripted_learner():

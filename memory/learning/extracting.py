@@ -32,6 +32,7 @@ QUESTION = Question(
         ("Message: im priya, sorry to bother. could you help me with surds", {"facts": ["name: My name is Priya."]}),
         ("Message: In future, please show me the formula before anything else.", {"facts": ["wish: Show me the formula first."]}),
         ("Message: My neighbour Ruth keeps hens. I'd rather have ducks.", {"facts": ["people: My neighbour Ruth keeps hens.", "taste: I would rather have ducks."]}),
+        ("Message: a partir de agora me avisa sempre que eu errar um acento, senão não aprendo", {"facts": ["wish: Avisa-me sempre que eu errar um acento."]}),
         ("Message: 我姐姐在青岛当护士，英语里护士怎么说", {"facts": ["people: 我姐姐在青岛当护士。"]}),
     ],
     most_tokens=130,

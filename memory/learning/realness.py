@@ -1,24 +1,31 @@
 """Is this message about the user's real life? The model is asked only where the gate is in doubt."""
 
-from memory.asking import TEXT, YES_OR_NO, Asker, Question
+from memory.asking import YES_OR_NO, Asker, Question
 
+REAL = "own life"
 QUESTION = Question(
-    "You sort a student's messages. Say in a few words what the message is. Then say whether it reveals something "
-    "real and lasting about the student: their life, people, tastes, plans, or how they want replies from now on. "
-    "Exercises, drafts, quoted text, make-believe, small talk and mere questions do not.",
-    {"is": TEXT, "real": YES_OR_NO},
+    f'You sort a student\'s messages. Answer "{REAL}" if any part of the message, even an aside to a question, tells '
+    "something true and lasting about the student: their life, people, tastes, plans, or how they want replies from "
+    "now on. Otherwise say what it is. In an exercise, a draft, a story or a quotation, the words are not about them.",
+    {"is": {"type": "string", "enum": [REAL, "exercise", "draft or story", "quotation", "supposition", "only talk"]}},
     [
-        ("Message: I pay 60 for 4 tickets and my aunt pays for 2 more, what do I owe her", {"is": "a maths problem", "real": False}),
-        ("Message: whats a quick way to do percentages, i need it for my stall at the market", {"is": "a question that mentions their stall", "real": True}),
-        ("Message: is this ok for my story? I was born at sea and I never knew my father.", {"is": "a piece of fiction", "real": False}),
-        ("Message: Good point. These days I mostly read biographies, by the way.", {"is": "their taste in books", "real": True}),
-        ("Message: That's so interesting, I'd never thought about tides like that.", {"is": "a reaction to the chat", "real": False}),
-        ("Message: put the formula before the explanation when you answer me", {"is": "how they want replies", "real": True}),
-        ("Message: si yo tuviera un caballo, ¿cuánto me costaría al mes?", {"is": "a supposition", "real": False}),
-        ("Message: hab mit dem Rudern aufgehört, war mir zu viel", {"is": "a hobby that they gave up", "real": True}),
-        ("Message: im so useless at this, been staring at it for ages", {"is": "a passing mood", "real": False}),
+        ("Message: I pay 60 for 4 tickets and my aunt pays for 2 more, what do I owe her", {"is": "exercise"}),
+        ("Message: whats a quick way to do percentages, i need it for my stall at the market", {"is": REAL}),
+        ("Message: is this ok for my story? I was born at sea and I never knew my father.", {"is": "draft or story"}),
+        ("Message: Good point. These days I mostly read biographies, by the way.", {"is": REAL}),
+        ("Message: That's so interesting, I'd never thought about tides like that.", {"is": "only talk"}),
+        ("Message: put the formula before the explanation when you answer me", {"is": REAL}),
+        ("Message: si yo tuviera un caballo, ¿cuánto me costaría al mes?", {"is": "supposition"}),
+        ("Message: being a night porter i only get mornings free, so what is the fastest way to learn the tenses", {"is": REAL}),
+        ("Message: for the debate, sharpen this: I am certain that cars must go. I have never owned one.", {"is": "draft or story"}),
+        ("Message: hab mit dem Rudern aufgehört, war mir zu viel", {"is": REAL}),
+        ("Message: mets au passé : j'habite à Lille avec ma sœur", {"is": "exercise"}),
+        ("Message: songs stick in my head far better than lists do. how does the heart work", {"is": REAL}),
+        ("Message: a customer wrote, I am a widower with two dogs. how should i reply", {"is": "quotation"}),
+        ("Message: i heated the wire and then i measured it twice, is that a fair test", {"is": "exercise"}),
+        ("Message: im so useless at this, been staring at it for ages. when is the deadline for loans", {"is": "only talk"}),
     ],
-    most_tokens=40,
+    most_tokens=16,
 )  # fmt: skip
 ASKS_TO_KEEP = Question(
     "Say whether the student's message asks you to store a piece of information for later chats.",
@@ -40,4 +47,4 @@ def asks_to_keep(asker: Asker, message: str) -> bool:
 
 
 def is_real(asker: Asker, message: str) -> bool:
-    return asker.ask(QUESTION, message).get("real") is True
+    return asker.ask(QUESTION, message).get("is") == REAL

@@ -9,7 +9,7 @@ from text.classifier.verdicts import scores_of
 classifier = Classifier(Path(__file__).parent, ("nothing", "personal"))
 
 DOUBTFUL = 0.4  # below this, a message costs no model call
-SURE = 0.8  # below this, the chat model is asked whether it is about real life
+SURE = 0.82  # below this, the chat model is asked whether it is about real life
 
 
 def with_question(question: str, answer: str) -> str:
