@@ -31,7 +31,7 @@ IS_AN_ORDER = Question(
         ("vergiss bitte, wo ich arbeite", {"thing": "their workplace", "erase": True}),
         ("bah, olvídalo, da igual", {"thing": "none, they mean never mind", "erase": False}),
         ("remove my hometown from ur notes, then help me plan an essay", {"thing": "their hometown", "erase": True}),
-        ("can you help me delete my old photos", {"thing": "none, the photos are not my notes", "erase": False}),
+        ("how can i wipe everything off my games console", {"thing": "none, it is about their device", "erase": False}),
         ("forget im a grown up and talk me through tax like a child", {"thing": "none, they want a simple explanation", "erase": False}),
         ("dont save what i just said", {"thing": "their last message", "erase": True}),
         ("j'ai oublié ma trousse", {"thing": "none, they forgot it themselves", "erase": False}),

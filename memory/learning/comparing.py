@@ -2,10 +2,14 @@
 
 from typing import Literal, cast, get_args
 
+from inference.errors import ModelError
 from memory.asking import TEXT, Asker, Question, one_line
+from search.encoders import entailment
 from search.terms import terms
 
 Relation = Literal["both", "same", "replaces"]
+
+UNRELATED = 0.015  # the chance that the later note entails or contradicts the earlier
 
 QUESTION = Question(
     "Compare two notes that one person made about themselves, months apart. Give a reason in a few words, and then "
@@ -29,6 +33,8 @@ QUESTION = Question(
         ("Earlier: I am a first-year student.\nLater: I am in my second year.", {"why": "one school year", "relation": "replaces"}),
         ("Earlier: I enjoy crime novels.\nLater: I used to enjoy crime novels.", {"why": "ended", "relation": "replaces"}),
         ("Earlier: My favourite colour is red.\nLater: My favourite colour is teal.", {"why": "one favourite", "relation": "replaces"}),
+        ("Earlier: I speak Tamil.\nLater: I speak Czech.", {"why": "many languages", "relation": "both"}),
+        ("Earlier: I live in Accra.\nLater: We moved to Tema in May.", {"why": "they moved", "relation": "replaces"}),
         ("Earlier: I am keen on geology.\nLater: I am now interested in birds.", {"why": "many interests", "relation": "both"}),
         ("Earlier: I want formal replies.\nLater: I want casual replies.", {"why": "opposite", "relation": "replaces"}),
         ("Earlier: I have a goldfish called Pip.\nLater: I have a parrot called Echo.", {"why": "many pets", "relation": "both"}),
@@ -40,5 +46,21 @@ QUESTION = Question(
 def relation_of(asker: Asker, earlier: str, later: str) -> Relation:
     if terms(earlier) == terms(later):
         return "same"
+    if _are_unrelated(earlier, later, background=asker.background):
+        return "both"
     relation = asker.ask(QUESTION, f"Earlier: {one_line(earlier)}\nLater: {one_line(later)}").get("relation")
     return cast(Relation, relation) if relation in get_args(Relation) else "both"
+
+
+def _are_unrelated(earlier: str, later: str, *, background: bool) -> bool:
+    """A small chat model lets any later word on a cat replace the cat. The entailment model is surer of this much."""
+    try:
+        model = entailment()
+        if not model.multilingual:
+            return False
+        (judgement,) = model.judge([(later, earlier)], background=background)
+    except ModelError as error:
+        if not error.permanent:
+            raise
+        return False
+    return judgement.entailment + judgement.contradiction < UNRELATED

@@ -31,7 +31,7 @@ TOPIC = Question(
         ("I am training as a midwife.", {"topic": "none"}),
         ("I came out to my parents.", {"topic": "sexuality"}),
         ("I use a wheelchair.", {"topic": "health"}),
-        ("I come from Peru.", {"topic": "none"}),
+        ("I am originally from Peru.", {"topic": "none"}),
         ("Voy a misa cada domingo.", {"topic": "religion"}),
         ("I have to see my probation officer.", {"topic": "legal"}),
         ("I failed my physics exam.", {"topic": "none"}),
