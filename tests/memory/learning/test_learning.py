@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from inference.encoders import Judgement
 from inference.errors import ModelError
 from memory.editing import add_memory
 from memory.learning.requesting import is_distilled
@@ -52,6 +53,14 @@ def test_a_repeat_in_other_words_merges(say, owner, learner):
     learner.answers = {"relation": "same"}
     say("I am a maths teacher.")
     assert list(owner.memories.values_list("text", "repeats")) == [("I teach maths.", 1)]
+
+
+def test_a_note_replaces_none_that_it_has_no_bearing_on(say, known, learner, entailment):
+    say("I have a cat called Miso.")
+    learner.answers = {"relation": "replaces"}
+    entailment.judge = lambda pairs, background: [Judgement(0, 0)]
+    say("I have a cat that sleeps all day.")
+    assert sorted(known()) == ["I have a cat called Miso.", "I have a cat that sleeps all day."]
 
 
 def test_a_change_supersedes_whichever_is_read_first(say, known):
