@@ -19,8 +19,6 @@ class Searchable(models.Model):
     vector = HalfVectorField(null=True, editable=False)
     embedder = models.TextField(blank=True, default="", editable=False)  # who made the vector; "" while it is due
 
-    closeness: float | None  # to a query; a search annotates it
-
     class Meta:
         abstract = True
 

@@ -124,7 +124,7 @@ def _pool(said: UtteranceQuerySet, query: Query, wanted: list[str], bounds: Boun
     ).order_by("-message_id")
     found = rows.filter(pk__in=ids).defer("vector", "text", "given_messages", "given_memories")
     linked = found.annotate(previous=Subquery(previous.values("pk")[:1]))
-    return [_Candidate(one, one.closeness, one.previous) for one in linked]
+    return [_Candidate(one, one.closeness, one.previous) for one in linked]  # type: ignore[attr-defined]
 
 
 def _bm25(wanted: list[str], pool: list[Utterance], total: int) -> list[float]:

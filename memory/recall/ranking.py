@@ -50,7 +50,7 @@ def nearest(query: Query, memories: MemoryQuerySet, count: int) -> list[tuple[Me
         worded = rows.filter(terms__overlap=list(wanted))[:MOST_WORDED]
         by_words = sorted(worded, key=lambda one: -len(wanted.intersection(one.terms)))
         found += by_words[: BY_WORDS if query.has_vector else count]
-    return [(memory, memory.closeness or FAR) for memory in dict.fromkeys(found)]
+    return [(memory, memory.closeness or FAR) for memory in dict.fromkeys(found)]  # type: ignore[attr-defined]
 
 
 def _standing(memory: Memory) -> float:
