@@ -59,8 +59,8 @@ def test_a_note_replaces_none_that_it_has_no_bearing_on(say, known, learner, ent
     say("I have a cat called Miso.")
     learner.answers = {"relation": "replaces"}
     entailment.judge = lambda pairs, background: [Judgement(0, 0)]
-    say("I have a cat that sleeps all day.")
-    assert sorted(known()) == ["I have a cat called Miso.", "I have a cat that sleeps all day."]
+    say("I have a cat with white paws.")
+    assert sorted(known()) == ["I have a cat called Miso.", "I have a cat with white paws."]
 
 
 def test_a_change_supersedes_whichever_is_read_first(say, known):
