@@ -2,7 +2,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("remote", "builtin", "learning", "conclusions", "checking", "textbook", "scale", "history", "growth")
+NAMES = "remote builtin cited learning conclusions checking textbook scale history growth".split()
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from statistics import median
 
 from tokenizers import Tokenizer
 
-from benchmarks.driving import Figures, Timed, User, gazetteer, memory_mib, questions, warm_start
+from benchmarks.driving import Figures, Timed, User, gazetteer, warm_start
 from inference.choice import read_choice
 from tests.servers import Instance
 
@@ -54,15 +54,6 @@ def measure(options: Namespace) -> Figures:
             "First word in ordinary chat",
             f"{median(firsts):.2f} s (median); {firsts[-1]:.2f} s on the twentieth turn",
         )
-
-        admin.ingest("gazetteer.md", gazetteer())
-        cited = [admin.ask(text, admin.chat(temporary=True)) for text in questions(7)]
-        if not all(one.reply["citations"] for one in cited):
-            raise RuntimeError("An answer from the gazetteer had no citation.")
-        yield "First word of a cited answer", f"{median(one.first_word for one in cited):.2f} s (median)"
-        # The multilingual reranker is the last model to be loaded.
-        admin.ask("¿En qué año se abrió el puerto de Brindle?", admin.chat(temporary=True))
-        yield "Memory with every model loaded, all processes (PSS)", f"{memory_mib(instance) / 1024:.2f} GiB"
 
         admin.upload("large.md", b"\n\n".join(gazetteer(seed) for seed in range(1, 30)))
         time.sleep(8)
