@@ -5,9 +5,10 @@ import random
 from itertools import cycle
 from pathlib import Path
 
+from companion.tutor.preparing import prepare
+
 from companion.tutor import quizzes
 from companion.tutor.models import Attempt, Question
-from companion.tutor.preparing import prepare
 from rag.models import Document
 
 MODEL_LABELLED_ANSWERS = Path(__file__).with_name("marking.csv")

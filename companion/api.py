@@ -8,6 +8,7 @@ from companion.api_errors import explain_errors
 from companion.chat.api import router as chat_router
 from companion.conclusions.api import router as conclusions_router
 from companion.moving.api import router as imports_router
+from companion.tutor.api import router as tutor_router
 from memory.api import router as memory_router
 from rag.api import router as library_router
 from rag.checking.api import router as checking_router
@@ -22,4 +23,5 @@ api = NinjaAPI(
 for router in (accounts_router, library_router, chat_router, memory_router, conclusions_router, imports_router):
     api.add_router("", router)
 api.add_router("", checking_router)
+api.add_router("", tutor_router)
 explain_errors(api, lambda detail, status: {"detail": detail})

@@ -7,6 +7,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from common.errors import UNAVAILABLE, Refused
+from inference.errors import ModelError
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -25,7 +26,7 @@ class Pages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
         if isinstance(error, OperationalError):
             return HttpResponse(UNAVAILABLE, status=503, content_type="text/plain; charset=utf-8")
-        if not isinstance(error, Refused):
+        if not isinstance(error, Refused | ModelError):
             return None
         if "HX-Request" in request.headers:
             return HttpResponse(str(error), status=400, content_type="text/plain; charset=utf-8")

@@ -19,6 +19,7 @@ CLASSIFIERS = {
     "commands": "memory.classifiers.commands",
     "privacy": "memory.classifiers.privacy",
     "notes": "memory.classifiers.notes",
+    "lesson": "companion.tutor.lessons.gate",
     "mood": "memory.classifiers.mood",
 }
 

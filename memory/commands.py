@@ -1,14 +1,14 @@
 """Carries out what a chat message asks of memory. Code words the outcome, so that it tells what was really done."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from common.asking import Asker
+from common.text import as_markdown
 from common.users import User
-from memory.asking import Asker
 from memory.classifiers.commands import FORGETTING, Command
 from memory.forgetting import requests, undoable
 from memory.learning.distilling import learn_from, readable
@@ -49,10 +49,6 @@ def obey(
     if command == "remember" and asks_to_keep(asker, without_secrets(said.text)):
         return _remember(user, asker, said)
     return Obeyed()
-
-
-def as_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>#$|~]", r"\\\g<0>", text)
 
 
 def _in_a_temporary_chat(asker: Asker, command: Command, said: Said) -> Obeyed:

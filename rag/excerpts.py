@@ -1,6 +1,6 @@
 """Cuts passages into the sentences that can be quoted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rag.models import Passage
@@ -75,6 +75,17 @@ def without_overlap(passages: Iterable[Passage]) -> list[list[Excerpt]]:
         groups.append([excerpt for key, excerpt in placed.items() if key not in seen])
         seen.update(placed)
     return groups
+
+
+def one_quote(excerpts: Sequence[Excerpt]) -> str:
+    """The first excerpt, widened to take in those others that stand near it in its passage."""
+    first = excerpts[0]
+    start, end = first.start, first.start + len(first.text)
+    for other in excerpts[1:]:
+        wider = min(start, other.start), max(end, other.start + len(other.text))
+        if other.passage_id == first.passage_id and wider[1] - wider[0] <= LONGEST_QUOTE:
+            start, end = wider
+    return first.passage[start:end]
 
 
 def is_heading(excerpt: Excerpt) -> bool:

@@ -169,6 +169,44 @@ class Passage(models.Model):
         return "\n".join(filter(None, [heading, self.table_header, self.text]))
 
 
+class Summary(models.Model):
+    """A node of the tree of summaries. It covers some passages of a document, or else a whole collection."""
+
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="summaries")
+    collection = models.OneToOneField(Collection, models.CASCADE, null=True, related_name="summary")
+    level = models.PositiveSmallIntegerField()  # 0 is written from passages, and each other from the level below
+    is_root = models.BooleanField(default=False)
+    first = models.PositiveIntegerField(default=0)  # the positions of its passages
+    last = models.PositiveIntegerField(default=0)
+    title = models.TextField()
+    terms = ArrayField(models.TextField(), default=list)  # those that its passages introduce
+    embedding = HalfVectorField(null=True)
+    embedder = models.TextField(blank=True, default="")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        verbose_name_plural = "summaries"
+        constraints = [models.UniqueConstraint(fields=["document", "level", "first"], name="summary_once")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Point(models.Model):
+    """One sentence of a summary, with the document's words that it rests on."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="points")
+    text = models.TextField()
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="+")
+    quote = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Segment(models.Model):
     """The keywords of one range of passage ids, sorted by term. Derived: search is only slower without it."""
 

@@ -10,6 +10,7 @@ from inference.errors import ModelError
 from rag import segments
 from rag.embedding import embed_passages
 from rag.models import Passage, VectorSpace
+from rag.summaries.finding import embed_summaries
 from rag.vector_search import EXACT_UP_TO, build_index
 from search.encoders import embedder
 
@@ -25,6 +26,7 @@ def keep_up() -> None:
     with suppress(ModelError):
         while time.monotonic() < until and (batch := list(stale_passages()[:BATCH])):
             _embed_again(batch)
+        embed_summaries()
     for space in VectorSpace.objects.all():
         if Passage.objects.filter(space=space)[EXACT_UP_TO:].exists():
             build_index(space)

@@ -16,8 +16,7 @@ from companion.chat.models import Citation, Message, Reply
 from companion.conclusions.keeping import request_conclusion
 from companion.conclusions.models import Conclusion
 from companion.ledger.recording import Trace, record_turn
-from companion.tutor.models import Question
-from companion.tutor.teaching import note_asked
+from companion.tutor.models import LessonStep
 from memory import transcript
 from memory.learning.requesting import request_distillation
 from memory.models import Memory
@@ -44,7 +43,7 @@ class Outcome:
     builds_on: int | None = None  # a conclusion
     worth_keeping: bool = False  # as a conclusion
     referred: bool = False  # to a crisis line, and so kept out of memory and the ledger
-    asks: Question | None = None
+    lesson_step: LessonStep | None = None  # unsaved
 
     @classmethod
     def of(cls, answer: answering.Answer, *, memories: Sequence[Memory], model: str) -> "Outcome":
@@ -107,8 +106,9 @@ def save_outcome(reply: Reply, lease: Lease, outcome: Outcome, trace: Trace) -> 
     _save_citations(reply, outcome)
     if outcome.memories:
         reply.memories.add(*_still_there(Memory, [memory.pk for memory in outcome.memories]))
-    if outcome.asks and not conversation.temporary:
-        note_asked(conversation.user, outcome.asks, message.pk)
+    if outcome.lesson_step:
+        outcome.lesson_step.message = message
+        outcome.lesson_step.save()
     if outcome.referred:
         transcript.withhold(conversation.user, [message.follows])
     elif not conversation.temporary:

@@ -7,16 +7,17 @@ from dataclasses import replace
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from common.asking import Asker
 from common.chat_models import distilling_model
+from common.text import as_markdown
 from companion.chat import prompt
 from companion.chat.models import Message, Reply
 from companion.personas import relationship
 from inference.chat import Cancellation, ChatModel, is_large
 from inference.errors import ModelError
 from memory import labels, transcript
-from memory.asking import Asker
 from memory.classifiers.commands import Command
-from memory.commands import Obeyed, as_markdown, obey
+from memory.commands import Obeyed, obey
 from memory.learning.summaries import sources_of
 from memory.privacy import reach
 from memory.privacy.screening import looks_private, screen

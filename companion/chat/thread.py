@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
@@ -14,6 +15,7 @@ from common.lookups import Lookup
 from companion.accounts.models import User
 from companion.chat.marks import marked_html
 from companion.chat.models import Citation, Conversation, Message, Reply
+from companion.tutor.lessons.moves import BUTTONS
 from inference.errors import ModelError
 from memory.listing import forgettings_by, learned_from
 from memory.models import Forgetting, Memory, Utterance
@@ -49,6 +51,14 @@ class Entry:
         """The citations whose words already stand in the reply as a block quote."""
         quotes = [line.removeprefix("> ") for line in self.message.content.splitlines() if line.startswith("> ")]
         return [one.pk for one in self.citations if " ".join(one.quote.split()) in quotes]
+
+    @property
+    def lesson_buttons(self) -> list[str]:
+        """The message that each sends."""
+        step = getattr(self.message, "lesson_step", None)
+        if not (step and step.asked):
+            return []
+        return [*ascii_uppercase[: len(step.asked.options)], *map(str, BUTTONS.values())]
 
     @property
     def only_abstains(self) -> bool:
@@ -108,7 +118,7 @@ def entries(conversation: Conversation, *, after: int, up_to: int | None = None)
     shown = conversation.messages.filter(shown=True, pk__gt=after).order_by("pk")
     given = Prefetch("reply__memories", Memory.objects.light().order_by("pk"))
     shown = (
-        shown.select_related("reply__builds_on")
+        shown.select_related("reply__builds_on", "lesson_step__asked", "lesson_step__marked")
         .defer("reply__builds_on__vector")
         .prefetch_related("attachments", given)
     )

@@ -8,7 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.asking import Asker
 from common.jobs import JobPostponed
+from common.languages import language_name
 from common.leases import Lease, LeaseLost
 from companion.care import crisis, honesty
 from companion.chat import prompt
@@ -23,14 +25,20 @@ from companion.conclusions.using import Prior, build_on, earlier_conclusions
 from companion.ledger.recording import Trace
 from companion.ledger.usage import over_budget
 from companion.providers.choosing import choice_for
-from companion.tutor import teaching
+from companion.tutor.lessons.lesson import Lesson, ToExplain
+from companion.tutor.lessons.mistakes import notes_on_learner
+from companion.tutor.lessons.moves import move_of_button
+from companion.tutor.lessons.wording import Said
 from inference.chat import Cancellation, ChatMessage, ChatModel, is_large
 from inference.errors import ModelError
 from inference.metering import Metered
+from memory.commands import Obeyed
 from rag.access import Scope
 from rag.answering import Answer, Corrections, Evidence, Reading, answer, gather, glance, read_message
 from rag.answering.listing import list_of_documents, note_on_documents
+from rag.answering.results import Search
 from rag.answering.short_answers import with_short_answer
+from rag.answering.wholes import sentences_of
 from rag.excerpts import Excerpt
 
 WAIT_FOR_OWN_MODEL = timedelta(minutes=3)
@@ -63,7 +71,7 @@ class Turn:
         self.text = self.question.content
         self.memory = Remembering(reply, self.question, self.history, self.cancellation)
         self.concern = crisis.concern_in(self.text)
-        self.studying = self.conversation.studying and not self.conversation.temporary
+        self.is_teaching = self.conversation.studying
         self.found: Sequence[Excerpt] = []  # shown under the reply while it is written
 
     def compose(self) -> Outcome:
@@ -72,7 +80,7 @@ class Turn:
         if self.concern == "clear":
             referral = crisis.referral(self.text, again=conversation.replies.filter(referred=True).exists())
             return self.say("care", Outcome(referral, referred=True))
-        obeyed = self.memory.obey()
+        obeyed = Obeyed() if move_of_button(self.text) else self.memory.obey()
         if obeyed.is_whole_reply:
             return self.say("order", Outcome(obeyed.words))
         attachments = read_attachments(conversation, self.draft, self.cancellation)
@@ -81,29 +89,51 @@ class Turn:
         if attachments and (problem := all_unreadable(conversation, self.question.pk)):
             return Outcome("", error=problem)
 
-        if self.studying and (marked := teaching.mark_reply(self.user, self.question.follows, self.text, self.model)):
-            return self.say("marking", Outcome(marked.text, citations=marked.citations, from_documents=True))
-
         scope = Scope(self.user, conversation.collections_in_use, attachments)
-        earlier = prompt.earlier_turns(conversation, self.memory.history_for(self.model), self.text, self.model)
+        if self.concern != "none" or obeyed.words:
+            return self.reply_to_message(scope)
+        return self.with_lesson(scope)
+
+    def with_lesson(self, scope: Scope) -> Outcome:
+        asker = Asker(self.model, background=False, cancellation=self.cancellation)
+        lesson = Lesson(self.conversation, self.question, scope, asker, self.step)
+        lead = lesson.lead()
+        if isinstance(lead, Said):
+            outcome = Outcome(lead.text, citations=lead.citations, from_documents=True if lead.citations else None)
+            outcome = self.say("lesson", outcome)
+        elif isinstance(lead, ToExplain):
+            outcome = self.explain(lead, scope)
+        else:
+            outcome = self.reply_to_message(scope)
+        if outcome.error or self.cancellation.cancelled:
+            return outcome
+        if words := lesson.follow(outcome.citations, remembers=not self.conversation.temporary):
+            outcome = self.add_paragraph(outcome, words)
+        if lesson.given_messages:
+            self.memory.was_given(messages=lesson.given_messages)
+        return replace(outcome, lesson_step=lesson.step or lesson.dropped)
+
+    def explain(self, wanted: ToExplain, scope: Scope) -> Outcome:
+        language = language_name(self.text) or language_name(wanted.passages[0].text) or "English"
+        reading = Reading(wanted.request, [wanted.request], language=language)
+        evidence = Evidence(sentences_of(wanted.passages), searches=[Search("", correction="whole")])
+        self.is_teaching = True
+        self.memory.recall(reading, self.model, has_passages=True)
+        outcome = self.write(reading, [], Prior(replace(evidence, strength="convincing")), scope)
+        return replace(outcome, worth_keeping=False)
+
+    def reply_to_message(self, scope: Scope) -> Outcome:
+        earlier = prompt.earlier_turns(self.conversation, self.memory.history_for(self.model), self.text, self.model)
         reading = self.read(scope, earlier)
         evidence = self.gather(reading, scope)
         self.memory.recall(reading, self.model, has_passages=evidence.found)
         self.trace.reached("recalled")
-        prior = self.build_on_conclusions(evidence, scope)
-        if self.studying and (hint := teaching.hint(self.text, prior.evidence)):
-            return self.say("hint", Outcome(hint.text, asks=hint.asks))
-
-        outcome = self.write(reading, earlier, prior, scope)
+        outcome = self.write(reading, earlier, self.build_on_conclusions(evidence, scope), scope)
         if reading.purpose == "listing" and (documents := list_of_documents(scope)):
             outcome = self.add_paragraph(outcome, documents)
         for words in self.memory.additions_to(outcome.content):
             outcome = self.add_paragraph(outcome, words)
-        outcome = self.extend(outcome, honesty.correction(outcome.content))
-        if self.studying and outcome.citations and prior.evidence.found:
-            if back := teaching.question_back(self.user, prior.evidence, outcome.content):
-                return self.extend(replace(outcome, asks=back.asks), back.text)
-        return outcome
+        return self.extend(outcome, honesty.correction(outcome.content))
 
     def read(self, scope: Scope, earlier: list[ChatMessage]) -> Reading:
         def show_a_first_search() -> None:
@@ -136,15 +166,16 @@ class Turn:
         return prior
 
     def show_found(self, excerpts: Sequence[Excerpt]) -> None:
-        """A hint would be given away by its own passage."""
-        if excerpts != self.found and not self.studying:
+        if excerpts != self.found:
             self.found = excerpts
             save_found(self.reply, excerpts)
 
     def notes(self, reading: Reading, prior: Prior, scope: Scope) -> str:
         lines = [prior.note]
-        if self.memory.in_use and self.studying:
-            lines += teaching.notes_on_learner(self.user, prior.evidence)
+        if self.memory.in_use and self.is_teaching:
+            about_learner, messages = notes_on_learner(self.user, prior.evidence)
+            lines += about_learner
+            self.memory.was_given(messages=messages)
         if reading.purpose == "listing":
             lines.append(note_on_documents(scope))
         return self.memory.notes(self.model, list(filter(None, lines)), has_passages=prior.evidence.found)

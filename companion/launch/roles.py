@@ -30,12 +30,12 @@ def web() -> None:
     CommandLineInterface().run(["--verbosity=0", "--endpoint", endpoint, "companion.asgi:application"])
 
 
-def worker(queue: str, threads: int, niceness: int = 0) -> None:
+def worker(*queues: str, threads: int, niceness: int = 0) -> None:
     os.nice(niceness)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # as root it advises a --uid that we do not have
     app.Worker(
-        hostname=f"{queue}@{socket.gethostname()}",
-        queues=[queue],
+        hostname=f"{queues[0]}@{socket.gethostname()}",
+        queues=list(queues),
         pool_cls="threads",
         concurrency=threads,
         quiet=True,
@@ -61,7 +61,7 @@ def scheduler() -> None:
 
 ROLES: dict[str, Callable[[], None]] = {
     "web": web,
-    "replies": partial(worker, "replies", threads=128),  # a reply mostly waits on the model
+    "replies": partial(worker, "replies", "study", threads=128),  # both mostly wait on the model
     "ingest": partial(worker, "ingest", threads=2, niceness=10),
     "distill": partial(worker, "distill", threads=2, niceness=10),
     "scheduler": scheduler,

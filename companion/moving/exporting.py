@@ -19,6 +19,7 @@ from companion.moving.markdown import chat_as_markdown, memories_as_markdown
 from companion.personas.cast import available_to
 from companion.personas.models import ClosedThread
 from companion.tutor.models import Question
+from companion.tutor.topics import readable_topics
 from memory.export import export_memories
 from memory.models import Mention, Reach, Utterance
 from memory.preferences import memory_mode
@@ -44,6 +45,8 @@ def write_export(user: User, file: IO[bytes]) -> None:
         _write_array(archive, "conversations.json", (_conversation(user, chat) for chat in chats.iterator()))
         _write_array(archive, "conclusions.json", _conclusions(user))
         _write_array(archive, "study.json", _study(user))
+        _write_array(archive, "cards.json", _cards(user))
+        _write_array(archive, "plans.json", _plans(user))
         _write_array(archive, "ledger.json", user.ledger.order_by("sequence").values().iterator())
         for chat in chats.iterator():
             archive.writestr(
@@ -136,10 +139,25 @@ def _conclusions(user: User) -> Iterator[dict[str, Any]]:
 def _study(user: User) -> Iterator[dict[str, Any]]:
     met = Question.objects.filter(reviews__user=user, topic__document__in=readable_documents(user))
     for question in met.select_related("topic__document").iterator():
-        review = user.reviews.filter(question=question).values("card", "due").get()
-        attempts = list(user.attempts.filter(question=question).exclude(result="").values(*fields.ATTEMPT))
-        yield (
-            _source(question.topic.document)
-            | _of(question, ("quote", "clue", "key", "page"))
-            | {"review": review, "attempts": attempts}
-        )
+        assert question.topic
+        asked = {"clue": question.text} | _of(question, ("quote", "key", "page", *fields.QUESTION))
+        yield _source(question.topic.document) | asked | _results(user, question)
+
+
+def _cards(user: User) -> Iterator[dict[str, Any]]:
+    for card in user.cards.order_by("pk").iterator():
+        yield {"question": card.text, "answer": card.key, "deck": card.deck} | _results(user, card)
+
+
+def _results(user: User, question: Question) -> dict[str, object]:
+    answered = user.attempts.filter(question=question).exclude(result="")
+    return {
+        "review": user.reviews.filter(question=question).values("card", "due").first(),
+        "attempts": list(answered.values(*fields.ATTEMPT, "feedback")),
+    }
+
+
+def _plans(user: User) -> Iterator[dict[str, Any]]:
+    for plan in user.plans.order_by("pk"):
+        topics = readable_topics(user).filter(pk__in=plan.topics.all())
+        yield _of(plan, fields.PLAN) | {"topics": [_source(one.document) | {"title": one.title} for one in topics]}

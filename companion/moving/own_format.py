@@ -14,3 +14,5 @@ MEMORY_COPY = ("text", "cut", "erasable", "learnable", "imported", "distilled")
 MEMORY_ORIGIN = ("limit", "answers", "given_messages", "given_memories")  # an export may lack these
 CONCLUSION = ("question", "text", "stale", "correction", "created_at")
 ATTEMPT = ("kind", "hinted", "response", "result", "answered_at")
+QUESTION = ("sort", "options")  # an export may lack these
+PLAN = ("title", "exam_on", "minutes", "created_at")

@@ -21,10 +21,11 @@ from companion.moving import own_format as fields
 from companion.moving.json_items import json_items
 from companion.moving.models import Import
 from companion.moving.own_format import MANIFEST
-from companion.moving.study_import import add_conclusion, add_studied
+from companion.moving.study_import import add_conclusion, add_own_card, add_plan, add_studied
 from companion.personas.cast import available_to
 from companion.personas.forms import redrawn
 from companion.personas.models import ClosedThread, Persona, Relationship
+from companion.tutor.models import Plan
 from memory import export
 from memory.changes import announce
 from memory.locking import memory_lock
@@ -119,10 +120,19 @@ class Reader:
         for item in self._items("study.json"):
             with self._skipping(_("A flashcard")):
                 add_studied(self.user, item)
+        for item in self._items_if_any("cards.json"):
+            with self._skipping(_("A flashcard")):
+                add_own_card(self.user, item)
+        for item in self._items_if_any("plans.json"):
+            with self._skipping(_("An exam plan")):
+                add_plan(_checked(Plan(user=self.user), item, fields.PLAN), item["topics"])
         request_indexing(self.user.pk)
 
     def _items(self, name: str) -> Iterator[Any]:
         return json_items(self.open(name))
+
+    def _items_if_any(self, name: str) -> Iterator[Any]:
+        return self._items(name) if name in self._archive.namelist() else iter(())
 
     def _add_persona(self, item: Any) -> None:
         known = available_to(self.user).filter(

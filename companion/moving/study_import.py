@@ -2,15 +2,19 @@
 
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from fsrs import Card
 
+from common.asking import texts_in
 from common.errors import Refused
 from companion.accounts.models import User
 from companion.conclusions.models import Conclusion, KeyFact
 from companion.moving.own_format import ATTEMPT
-from companion.tutor.models import Attempt, Question, Review
-from companion.tutor.preparing import prepare, topic_of
+from companion.tutor.cards.own import add_card
+from companion.tutor.forms import FURTHEST
+from companion.tutor.models import Attempt, Plan, Question, Review
+from companion.tutor.topics import readable_topics, refresh, topic_of
 from rag.access import readable_documents
 from rag.models import Document, Passage
 from search.terms import terms
@@ -29,25 +33,54 @@ def add_conclusion(conclusion: Conclusion, facts: Any) -> None:
 
 
 def add_studied(user: User, item: Any) -> None:
+    """A question that is not here yet comes up in reviews only, so that no import puts one into others' quizzes."""
     passage = _passage(user, item)
-    prepare(Document.objects.filter(pk=passage.document_id))
-    made = {"topic": topic_of(passage), "page": passage.page, "clue": item["clue"], "sort": Question.Sort.HINT}
-    where = {"passage": passage, "quote": item["quote"], "key": item["key"]}
-    question = Question.objects.filter(**where).first() or Question.objects.create(**where, **made)
+    refresh(Document.objects.filter(pk=passage.document_id))
+    same = Question.objects.filter(passage=passage, quote=item["quote"], key=item["key"])
+    if not (question := same.first()):
+        made = {"topic": topic_of(passage), "page": passage.page, "text": item["clue"], "sort": Question.Sort.IMPORTED}
+        made["options"] = texts_in(item.get("options")) if item["key"] in item.get("options", ()) else []
+        question = Question.objects.create(passage=passage, quote=item["quote"], key=item["key"], **made)
+    _add_results(user, question, item)
+
+
+def add_own_card(user: User, item: Any) -> None:
+    card = user.cards.filter(text=item["question"], key=item["answer"], deck=item["deck"]).first()
+    _add_results(user, card or add_card(user, item["question"], item["answer"], item["deck"]), item)
+
+
+def add_plan(plan: Plan, topics: Any) -> None:
+    user = plan.user
+    if user.plans.filter(title=plan.title, exam_on=plan.exam_on).exists():
+        return
+    if plan.exam_on > timezone.localdate() + FURTHEST:
+        raise Refused(_("A plan reaches a year ahead at most."))
+    refresh(readable_documents(user).filter(sha256__in=[topic["sha256"] for topic in topics]))
+    plan.save()
+    for topic in topics:
+        if not (found := readable_topics(user).filter(document__sha256=topic["sha256"], title=topic["title"]).first()):
+            raise _not_here(topic)
+        plan.topics.add(found)
+
+
+def _add_results(user: User, question: Question, item: Any) -> None:
+    if not item["review"] or user.reviews.filter(question=question).exists():
+        return
     card = item["review"]["card"] and Card.from_dict(item["review"]["card"]).to_dict()
-    if Review.objects.get_or_create(
-        user=user, question=question, defaults={"card": card, "due": item["review"]["due"]}
-    )[1]:
-        for one in item["attempts"]:
-            Attempt.objects.create(
-                user=user, question=question, topic=question.topic, **{name: one[name] for name in ATTEMPT}
-            )
+    Review.objects.create(user=user, question=question, card=card, due=item["review"]["due"])
+    for one in item["attempts"]:
+        given = {name: one[name] for name in ATTEMPT} | {"feedback": one.get("feedback", "")}
+        Attempt.objects.create(user=user, question=question, topic=question.topic, **given)
 
 
 def _passage(user: User, source: Any) -> Passage:
     documents = readable_documents(user).filter(sha256=source["sha256"])
     if passage := Passage.objects.filter(document__in=documents, text__contains=source["quote"]).first():
         return passage
-    raise Refused(
+    raise _not_here(source)
+
+
+def _not_here(source: Any) -> Refused:
+    return Refused(
         _("“%(name)s” is not in this library. Once it is, import the file again.") % {"name": source["document"]}
     )

@@ -1,128 +1,143 @@
-"""Putting questions to a learner, and taking their answers. The key stays here until a question is answered."""
+"""Starting a quiz, and keeping it supplied with questions while it is being taken."""
 
 import random
-from collections.abc import Sequence
-from itertools import cycle
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Abs
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
-from fsrs import Rating
 
+from common import jobs
+from common.asking import Asker
 from common.errors import Refused
+from common.leases import Lease
+from common.ordering import in_turn
 from companion.accounts.models import User
-from companion.tutor import marking, reviews
-from companion.tutor.models import Attempt, Question, Quiz
-from companion.tutor.options import options_for
+from companion.tutor import reviews, work
+from companion.tutor.attempts import posed
+from companion.tutor.models import Attempt, Question, Quiz, Topic
 from companion.tutor.progress import masteries
-from rag.access import readable_documents
+from companion.tutor.questions.supply import askable, write_question
+from companion.tutor.topics import passages_of, readable_topics
+from rag.models import Passage
 
-LENGTH = 8
-MOST_DUE = 30
-Kind, Result = Attempt.Kind, Attempt.Result
-
-
-def askable(user: User) -> QuerySet[Question]:
-    disputed = user.reviews.filter(due=None).values("question")
-    readable = Question.objects.filter(topic__document__in=readable_documents(user))
-    return readable.exclude(pk__in=disputed).exclude(sort=Question.Sort.HINT).select_related("topic__document")
-
-
-def pick(user: User, which: Q, count: int = LENGTH) -> list[Question]:
-    """What is due or new comes first, and within that, the weakest topics."""
-    mastery = {one.topic.pk: one.on() for one in masteries(user)}
-    resting = set(reviews.deck(user).exclude(pk__in=reviews.due_today(user)).values_list("question", flat=True))
-    candidates = askable(user).filter(which).order_by("?")[:500]
-    return sorted(
-        candidates, key=lambda one: mastery.get(one.topic_id, 0.6) + 0.5 * (one.pk in resting) + 0.15 * random.random()
-    )[:count]
+LENGTH, LONGEST = 8, 50
+MOST_CARDS = 30
+UNTRIED = 0.6  # stands for the mastery of a topic with no results
+TOPICS_IN_VIEW = 12
+MOST_BEING_WRITTEN = 3  # of one user's quizzes
 
 
 @transaction.atomic
-def start_quiz(user: User, title: str, questions: Sequence[Question], *, cards: bool = False) -> Quiz:
-    if not questions:
-        raise Refused(
-            _(
-                "There is nothing to ask about that. Questions are made from sentences that define a term, or give a date or a number."
-            )
-        )
-    quiz = Quiz.objects.create(user=user, title=title[:200])
-    kinds = cycle([Kind.CARD] if cards else [Kind.CHOICE, Kind.GAP, Kind.CHOICE, Kind.SHORT])
-    Attempt.objects.bulk_create(
-        posed(one, kind, user=user, quiz=quiz) for one, kind in zip(questions, kinds, strict=False)
-    )
+def start_quiz(user: User, title: str, topics: Sequence[Topic], count: int = LENGTH, *, cards: bool = False) -> Quiz:
+    """It takes the questions that are ready now, and a worker writes the rest."""
+    if not topics:
+        raise Refused(_("There is nothing to ask about that yet. Questions are written from a document's text."))
+    quiz = Quiz.objects.create(user=user, title=title[:200], total=count, flashcards=cards)
+    quiz.topics.set(topics)
+    for question in _ready(quiz, rested=True)[:count]:
+        _add(quiz, question)
+    if quiz.done == count:
+        quiz.status = Quiz.Status.READY
+        quiz.save(update_fields=["status"])
+        return quiz
+    work.require_budget(user)
+    for abandoned in user.quizzes.filter(status__in=jobs.UNFINISHED).order_by("-pk")[MOST_BEING_WRITTEN:]:
+        work.stop(abandoned)
+    jobs.enqueue(quiz)
     return quiz
 
 
-def posed(question: Question, kind: str, chance: random.Random | None = None, **fields: object) -> Attempt:
-    """Unsaved. A question that does not suit the kind is asked as a gap."""
-    options = options_for(question, neighbours(question), chance or random.Random()) if kind == Kind.CHOICE else []
-    suits = bool(options) if kind == Kind.CHOICE else kind != Kind.SHORT or bool(question.definition)
-    return Attempt(question=question, topic=question.topic, kind=kind if suits else Kind.GAP, options=options, **fields)
+@transaction.atomic
+def quiz_of(user: User, title: str, questions: Iterable[Question], *, cards: bool = False) -> Quiz:
+    """A quiz of just these questions."""
+    quiz = Quiz.objects.create(user=user, title=title[:200], flashcards=cards, status=Quiz.Status.READY)
+    for question in questions:
+        _add(quiz, question)
+    if not quiz.done:
+        raise Refused(_("There are no cards to go through."))
+    quiz.total = quiz.done
+    quiz.save(update_fields=["total"])
+    return quiz
 
 
-def neighbours(question: Question) -> list[Question]:
-    """The other questions of its document, then of its collection."""
-    document = question.topic.document
-    near = Q(topic__document=document) | Q(topic__document__collection=document.collection_id or 0)
-    order = Abs(F("topic__document") - document.pk)  # chapters are added in order
-    return list(
-        Question.objects.filter(near)
-        .exclude(pk=question.pk)
-        .exclude(sort=Question.Sort.HINT)
-        .order_by(order, "pk")[:400]
-    )
+def fill(quiz: Quiz, lease: Lease) -> None:
+    while quiz.done < quiz.total:
+        is_awaited = not quiz.posed.filter(result="").exists()
+        with work.working_on(quiz, lease, background=not is_awaited, model_id=quiz.model_id) as asker:
+            question = next_question(quiz, asker)
+        if not question:
+            break
+        with transaction.atomic():
+            lease.save(error="")
+            _add(quiz, question)
+    if not quiz.done:
+        raise jobs.JobFailed(_("No sound question could be written from that text. Try a longer topic."))
+    with lease.finishing(total=quiz.done):
+        pass
 
 
-def is_right(attempt: Attempt, response: str) -> bool:
-    assert attempt.question
-    if attempt.kind == Kind.CHOICE:
-        return response == attempt.question.key
-    mark = marking.explains_the_key if attempt.kind == Kind.SHORT else marking.names_the_key
-    return mark(response, attempt.question, neighbours(attempt.question))
+def extend(quiz: Quiz, asker: Asker) -> Attempt | None:
+    """One more question, for somebody who is waiting for it. Raises ModelError."""
+    question = next_question(quiz, asker)
+    return _add(quiz, question) if question else None
+
+
+def next_question(quiz: Quiz, asker: Asker) -> Question | None:
+    """One that is ready, or else a new one, or else one that the learner knows already. Raises ModelError."""
+    if ready := _ready(quiz, rested=True):
+        return ready[0]
+    return write_question(_sources(quiz), quiz.done, asker) or next(iter(_ready(quiz, rested=False)), None)
+
+
+def attempts_of(user: User) -> QuerySet[Attempt]:
+    """Those whose question still exists, and may still be read."""
+    readable = Q(topic__in=readable_topics(user).order_by()) | Q(question__owner=user)
+    attempts = user.attempts.filter(readable, question__isnull=False)
+    return attempts.select_related("question__topic__document", "quiz").order_by("pk")
+
+
+def _ready(quiz: Quiz, *, rested: bool) -> list[Question]:
+    """Those missed before come first, and then the topics take turns, weakest first.
+
+    With `rested`, those are left out that were answered and are not yet due again.
+    """
+    user = quiz.user
+    subject = Q(passage__in=quiz.passage_ids) if quiz.passage_ids else Q(topic__in=quiz.topics.all())
+    asked = quiz.posed.exclude(question=None).values("question")
+    candidates = askable(user).filter(subject).exclude(pk__in=asked)
+    due = set(reviews.due_today(user).values_list("question", flat=True))
+    if rested:
+        candidates = candidates.exclude(pk__in=user.reviews.exclude(question__in=due).values("question"))
+    by_topic = defaultdict(list)
+    for question in candidates.order_by("?")[:500]:
+        by_topic[question.topic_id].append(question)
+    mastery = _mastery(user)
+    weakest_first = sorted(by_topic, key=lambda pk: mastery.get(pk or 0, UNTRIED) + 0.15 * random.random())
+    return sorted(in_turn(by_topic[pk] for pk in weakest_first), key=lambda question: question.pk not in due)
+
+
+def _sources(quiz: Quiz) -> list[list[Passage]]:
+    """The passages of the topics that the quiz has asked least about, weakest first."""
+    topics = readable_topics(quiz.user).filter(pk__in=quiz.topics.all())
+    if quiz.passage_ids:
+        readable = Passage.objects.filter(document__in=topics.values("document")).select_related("document")
+        found = readable.in_bulk(quiz.passage_ids)
+        return [[found[pk]] for pk in quiz.passage_ids if pk in found]
+    asked, mastery = Counter(quiz.posed.values_list("topic", flat=True)), _mastery(quiz.user)
+    ordered = sorted(topics, key=lambda topic: (asked[topic.pk], mastery.get(topic.pk, UNTRIED), random.random()))
+    return [list(passages_of(topic)) for topic in ordered[:TOPICS_IN_VIEW]]
+
+
+def _mastery(user: User) -> dict[int, float]:
+    return {one.topic.pk: one.on() for one in masteries(user)}
 
 
 @transaction.atomic
-def settle(attempt: Attempt, result: str, response: str = "", rating: Rating | None = None) -> None:
-    """The first answer counts. A dispute may follow it, and takes the question out of this learner's way for good."""
-    open_to = (
-        Attempt.objects.filter(pk=attempt.pk)
-        if result == Result.DISPUTED
-        else Attempt.objects.filter(pk=attempt.pk, result="")
-    )
-    if (
-        open_to.update(result=result, response=response or attempt.response, answered_at=timezone.now())
-        and attempt.question
-    ):
-        if result == Result.DISPUTED:
-            reviews.void(attempt.user, attempt.question)
-        elif result != Result.SKIPPED:
-            earned = Rating.Again if result == Result.WRONG else Rating.Hard if attempt.hinted else Rating.Good
-            reviews.schedule(attempt.user, attempt.question, rating or earned)
-    attempt.refresh_from_db()
-
-
-@transaction.atomic
-def overrule(attempt: Attempt, result: str) -> None:
-    """Marking compares words, so the learner, who has now seen the quote, has the last say on a typed answer."""
-    marked = Attempt.objects.filter(
-        pk=attempt.pk, kind__in=[Kind.GAP, Kind.SHORT], result__in=[Result.RIGHT, Result.WRONG]
-    )
-    if marked.exclude(result=result).update(result=""):
-        settle(attempt, result)
-
-
-def hint_for(attempt: Attempt) -> str:
-    assert attempt.question
-    if attempt.kind == Kind.SHORT:
-        opening = attempt.question.definition.split()
-        return _("The text begins: “%(words)s…”") % {"words": " ".join(opening[: max(len(opening) // 3, 2)])}
-    if attempt.kind == Kind.CHOICE:
-        return _("It is not “%(option)s”.") % {
-            "option": next(one for one in attempt.options if one != attempt.question.key)
-        }
-    return _("It looks like this: %(shape)s") % {
-        "shape": " ".join(word[0] + "·" * (len(word) - 1) for word in attempt.question.key.split())
-    }
+def _add(quiz: Quiz, question: Question) -> Attempt:
+    attempt = posed(quiz.user, question, quiz)
+    attempt.save()
+    quiz.done += 1
+    quiz.save(update_fields=["done"])
+    return attempt

@@ -1,15 +1,35 @@
 from django.urls import path
 
-from companion.tutor.views import quizzing, studying
+from companion.tutor.views import cards, guides, planning, quizzing, starting, studying
 
 urlpatterns = [
     path("", studying.study, name="study"),
+    path("map/", studying.mind_map, name="mind_map"),
+    path("topics/<int:topic_id>/", studying.passage, name="topic_passage"),
     path("progress/", studying.progress_page, name="progress"),
     path("progress/erase/", studying.erase, name="erase_progress"),
-    path("anki/", studying.anki, name="anki"),
-    path("quizzes/new/", studying.start, name="start_quiz"),
+    path("quizzes/new/", starting.quiz, name="start_quiz"),
+    path("lessons/new/", starting.lesson, name="start_lesson"),
+    path("preparations/", starting.preparations, name="preparations"),
+    path("preparations/<int:preparation_id>/", starting.steer_preparation, name="steer_preparation"),
     path("quizzes/<int:quiz_id>/", quizzing.quiz, name="quiz"),
+    path("quizzes/<int:quiz_id>/writing/", quizzing.writing, name="quiz_writing"),
     path("attempts/<int:attempt_id>/", quizzing.answer, name="answer"),
+    path("attempts/<int:attempt_id>/overrule/", quizzing.overrule_in_chat, name="overrule_in_chat"),
     path("attempts/<int:attempt_id>/source/", quizzing.source, name="question_source"),
     path("asides/<int:message_id>/", quizzing.aside, name="aside"),
+    path("cards/", cards.listing, name="cards"),
+    path("cards/new/", cards.edit, name="new_card"),
+    path("cards/<int:card_id>/", cards.edit, name="edit_card"),
+    path("cards/import/", cards.import_file, name="import_cards"),
+    path("cards/delete-deck/", cards.delete_deck, name="delete_deck"),
+    path("anki/", cards.as_text, name="anki"),
+    path("anki/package/", cards.as_package, name="anki_package"),
+    path("guides/documents/<int:document_id>/", guides.guide, name="document_guide"),
+    path("guides/collections/<int:collection_id>/", guides.guide, name="collection_guide"),
+    path("quotes/<int:document_id>/", guides.quote, name="guide_quote"),
+    path("plans/", planning.plans, name="plans"),
+    path("plans/new/", planning.edit, name="new_plan"),
+    path("plans/<int:plan_id>/", planning.edit, name="edit_plan"),
+    path("plans/<int:plan_id>/calendar/", planning.calendar, name="plan_calendar"),
 ]

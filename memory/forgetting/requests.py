@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
-from memory.asking import TEXT, YES_OR_NO, Asker, Question, one_line
+from common.asking import TEXT, YES_OR_NO, Asker, Question, one_line
 from memory.forgetting import undoable
 from memory.forgetting.echoes import fact_from, tells
 from memory.learning.reconciling import may_read

@@ -2,8 +2,8 @@
 
 from typing import Literal, cast, get_args
 
+from common.asking import TEXT, Asker, Question, one_line
 from inference.errors import ModelError
-from memory.asking import TEXT, Asker, Question, one_line
 from search.encoders import entailment
 from search.terms import terms
 

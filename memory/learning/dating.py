@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from django.utils import translation
 from django.utils.formats import date_format
 
-from memory.asking import TEXT, YES_OR_NO, Asker, Question, one_line
+from common.asking import TEXT, YES_OR_NO, Asker, Question, one_line
 from memory.learning.quotes import is_held_by
 from text.dates import Dated, date_in, mentions_time
 

@@ -1,12 +1,12 @@
 """Turns a conversation into memories, in the background. While a model is away, it waits."""
 
+from common.asking import Asker
 from common.chat_models import distilling_model
 from common.jobs import JobFailed, JobPostponed, requeue
 from common.leases import Lease
 from common.users import User
 from inference.errors import ModelError
 from memory import labels
-from memory.asking import Asker
 from memory.classifiers import commands
 from memory.forgetting.requests import carry_out
 from memory.indexing import index_memories, index_user

@@ -1,6 +1,6 @@
 """What does this message say about the user? The model words it, and code drops what the message does not hold."""
 
-from memory.asking import TEXT, Asker, Question, one_line, texts_in
+from common.asking import TEXT, Asker, Question, one_line, texts_in
 from memory.learning.quotes import is_held_by
 from text.clauses import GAP
 

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
+from common.asking import Asker
 from memory import labels
-from memory.asking import Asker
 from memory.classifiers import gate, mood, notes
 from memory.classifiers.notes import Sort
 from memory.learning.dating import expiry_of, with_date

@@ -1,6 +1,6 @@
 """Is this message about the user's real life? The model is asked only where the gate is in doubt."""
 
-from memory.asking import YES_OR_NO, Asker, Question
+from common.asking import YES_OR_NO, Asker, Question
 
 REAL = "own life"
 QUESTION = Question(

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import F
 from django.db.models.functions import Greatest
 
-from memory.asking import Asker
+from common.asking import Asker
 from memory.changes import announce
 from memory.learning.comparing import relation_of
 from memory.learning.proposals import Proposal

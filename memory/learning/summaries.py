@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.asking import TEXT, Asker, Question, one_line
 from common.chat_models import distilling_model
 from common.errors import Refused
 from common.jobs import UNFINISHED, kinds
 from common.text import clean_text
 from common.users import User
 from memory import labels
-from memory.asking import TEXT, Asker, Question, one_line
 from memory.classifiers import mood
 from memory.locking import memory_lock
 from memory.models import Distillation, Preferences, Summary, Utterance, UtteranceQuerySet

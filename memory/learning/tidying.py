@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import F
 
+from common.asking import Asker
 from common.chat_models import distilling_model
 from common.jobs import JobFailed, JobPostponed, enqueue
 from common.leases import Lease
 from common.users import User
 from inference.errors import ModelError
 from memory import labels
-from memory.asking import Asker
 from memory.classifiers import gate, notes
 from memory.forgetting.erasing import remove
 from memory.indexing import index_memories

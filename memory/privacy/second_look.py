@@ -1,7 +1,7 @@
 """Where the privacy classifier is in doubt, learning has time to ask the chat model."""
 
+from common.asking import TEXT, Asker, Question, one_line
 from memory import labels
-from memory.asking import TEXT, Asker, Question, one_line
 from memory.classifiers import privacy
 
 SECRET_IN = Question(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, tzinfo
 
-from memory.asking import one_line
+from common.asking import one_line
 from memory.models import Memory
 from memory.recall.history import Hit
 

@@ -1,9 +1,9 @@
 """Searches for every message, and hands on the passages that bear on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
 
+from common.ordering import in_turn
 from inference.chat import ChatMessage
 from rag.access import Scope
 from rag.answering import relevance
@@ -15,6 +15,7 @@ from rag.answering.rewriting import with_context
 from rag.answering.wholes import meant_whole, sentences_of
 from rag.excerpts import Excerpt
 from rag.retrieval import Hit, Method, search
+from rag.summaries.finding import sentences_of_nearest_summary
 
 PASSAGES = 8
 NEAREST = 3
@@ -47,14 +48,17 @@ def gather(
 
     is_for_documents = reading.purpose not in ("chat", "listing")
     choose = relevance.relevant if is_for_documents else relevance.relevant_to_small_talk
-    found = _in_turn(choose(one, its_hits) for one, its_hits in searched)
+    found = in_turn(choose(one, its_hits) for one, its_hits in searched)
     if corrections and hits and is_for_documents:
         more, more_searches = corrections.search_again(reading.query, scope, method, has_found=bool(found))
-        found = _in_turn([*more, found])
+        found = in_turn([*more, found])
         searches += more_searches
 
+    passages = sentences_of(hit.passage for hit in found)
+    if reading.purpose == "question":
+        passages = _with_summary(passages, query, scope, hits)
     evidence = Evidence(
-        sentences_of(hit.passage for hit in found),
+        passages,
         nearest=relevance.best_sentences(query, (found or [hit for hit in hits if hit.keyword])[:NEAREST]),
         searches=searches,
         strength=relevance.strength(found),
@@ -69,5 +73,13 @@ def gather(
     return Evidence(whole, firsts[:NEAREST], [*searches, read], broad=True, strength="convincing")
 
 
-def _in_turn(rankings: Iterable[list[Hit]]) -> list[Hit]:
-    return [hit for hit in chain.from_iterable(zip_longest(*rankings)) if hit]
+def _with_summary(passages: list[list[Excerpt]], query: str, scope: Scope, hits: list[Hit]) -> list[list[Excerpt]]:
+    """A question that is closer to a summary than to any passage spans many, and gets a sentence from each."""
+    closest = max((hit.vector or 0 for hit in hits), default=0)
+    spanning = sentences_of_nearest_summary(query, scope, closer_than=max(closest, relevance.CLOSE))
+    if not spanning:
+        return passages
+    best = passages[:1]
+    added = [[excerpt] for excerpt in spanning if not any(excerpt in passage for passage in best)]
+    rest = [[excerpt for excerpt in passage if excerpt not in spanning] for passage in passages[1:]]
+    return [*best, *added, *filter(None, rest)]

@@ -11,10 +11,9 @@ from common.database import release_connection
 from inference.encoders import Vectors
 from inference.errors import ModelError
 from rag.classifiers import purpose, stance
-from rag.classifiers.judging import labels_of
 from rag.classifiers.purpose import Purpose
 from rag.classifiers.stance import Stance
-from text.classifier import Classifier
+from text.classifier import Classifier, Judge
 
 logger = logging.getLogger(__name__)
 
@@ -22,14 +21,14 @@ LONGEST_TEXT = 400  # characters; no example is nearly so long
 
 
 def purpose_of(message: str) -> Purpose:
-    return cast(Purpose, _label(purpose.classifier, message))
+    return cast(Purpose, label_of(purpose.classifier, purpose.judge, message))
 
 
 def stance_of(sentence: str) -> Stance:
-    return cast(Stance, _label(stance.classifier, sentence))
+    return cast(Stance, label_of(stance.classifier, stance.judge, sentence))
 
 
-def _label(classifier: Classifier, text: str) -> str:
+def label_of(classifier: Classifier, judge: Judge, text: str) -> str:
     if len(text) > LONGEST_TEXT:
         return classifier.labels[0]
 
@@ -39,7 +38,7 @@ def _label(classifier: Classifier, text: str) -> str:
 
     release_connection()
     try:
-        return labels_of(classifier, [text], scores_by_meaning)[0]
+        return judge([text], scores_by_meaning)[0]
     except ModelError as error:
         logger.info("Labelling by spelling alone: %s", error)
-        return labels_of(classifier, [text], None)[0]
+        return judge([text], None)[0]

@@ -17,6 +17,7 @@ MOST_PAGES = 10
 _FRAGMENT = re.compile(r"(?<!\w)(?:\w{1,100}(?:[.-]\w{1,100}){1,10}|[^\W\d_]{1,100}[\d_]\w{0,100})")
 _NUMBERS = r"\d{1,5}(?:(?: ?[-–] ?| to |, ?| and )\d{1,5}){0,10}"
 _PAGES = re.compile(rf"\b(?:pages? ?|pg\.? ?|pp?\. ?)({_NUMBERS})\b", re.IGNORECASE)
+_CHAPTER = re.compile(r"(?<![^\W_])ch(?:apter|ap)?[ ._-]{0,2}0{0,2}(\d{1,3})(?!\d)", re.IGNORECASE)
 _RANGE = re.compile(r"(\d+)(?:(?: ?[-–] ?| to )(\d+))?")
 
 
@@ -59,6 +60,12 @@ def pages_named(text: str) -> list[int]:
         for first, last in _RANGE.findall(named):
             pages += range(int(first), int(last or first) + 1)[:MOST_PAGES]
     return list(dict.fromkeys(pages))[:MOST_PAGES]
+
+
+def chapter_named(text: str) -> int | None:
+    """Its number, in an English query, a heading or a file's name."""
+    found = _CHAPTER.search(text)
+    return int(found[1]) if found else None
 
 
 def _is_topic(document_id: int, stem: str) -> bool:

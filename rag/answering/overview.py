@@ -2,14 +2,16 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
+from common.ordering import in_turn
 from rag.access import Scope
+from rag.answering.naming import chapter_named
 from rag.answering.words import content_terms, content_words
 from rag.excerpts import Excerpt, is_heading, without_overlap
 from rag.models import HEADING_JOINT, Passage
@@ -18,6 +20,7 @@ from search.words import words
 
 MOST_PASSAGES = 100
 MOST_DOCUMENTS = 500
+MOST_HEADINGS = 5000
 MOST_WORDS = 8
 HALF = 0.5
 
@@ -39,7 +42,7 @@ def overview(passages: QuerySet[Passage]) -> list[list[Excerpt]]:
         weight = sum(math.log(1 + counts[term]) for term in terms[excerpt]) / (len(terms[excerpt]) + 6)
         return weight * (1.3 if excerpt.gap == "\n" or excerpt.place[1] == 0 else 1)
 
-    best_first = _in_turn(sorted(group, key=telling, reverse=True) for group in _spread(groups))
+    best_first = in_turn(sorted(group, key=telling, reverse=True) for group in _spread(groups))
     return [[excerpt] for excerpt in best_first]
 
 
@@ -73,6 +76,21 @@ def passages_titled(query: str, scope: Scope, hits: Sequence[Hit]) -> QuerySet[P
     return Passage.objects.filter(document=best) if best and shares[best] >= HALF else None
 
 
+def passages_of_chapter(number: int, scope: Scope) -> QuerySet[Passage]:
+    """Those of the documents that are named after the chapter, or else those under its heading."""
+    documents = scope.documents().filter(Q(name__contains=number) | Q(title__contains=number))
+    named = [
+        pk
+        for pk, name, title in documents.values_list("pk", "name", "title")
+        if number in (chapter_named(name), chapter_named(title))
+    ]
+    if named:
+        return Passage.objects.filter(document__in=named)
+    paths = scope.passages().filter(heading__contains=number).values_list("heading", flat=True).distinct()
+    headed = [path for path in paths[:MOST_HEADINGS] if chapter_named(path) == number]
+    return scope.passages().filter(heading__in=headed)
+
+
 def _spread(items: Sequence[Item]) -> Iterator[Item]:
     """The first, the last, the middle, the quarters, and so on."""
     yield from items[:1]
@@ -84,7 +102,3 @@ def _spread(items: Sequence[Item]) -> Iterator[Item]:
             middle = (low + high) // 2
             yield items[middle]
             gaps += [(low, middle), (middle, high)]
-
-
-def _in_turn(groups: Iterable[list[Excerpt]]) -> list[Excerpt]:
-    return [excerpt for turn in zip_longest(*groups) for excerpt in turn if excerpt]

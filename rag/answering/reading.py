@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inference.chat import Cancellation, ChatMessage, ChatModel
 from rag.access import Scope
 from rag.answering.labels import purpose_of
-from rag.answering.naming import documents_named, pages_named
+from rag.answering.naming import chapter_named, documents_named, pages_named
 from rag.answering.rewriting import rewrite
 from rag.classifiers.purpose import Purpose
 from text.language import is_english
@@ -20,6 +20,7 @@ class Reading:
     language: str = ""  # by its English name, or empty if it is not known
     document_ids: Sequence[int] = ()  # those that it names
     pages: Sequence[int] = ()
+    chapter: int | None = None
     has_library: bool = True  # there is something to search
     follows_up: bool = False  # it came after other messages, and the model worded its query differently
 
@@ -62,5 +63,6 @@ def read_message(
         language,
         document_ids=named.document_ids,
         pages=pages_named(text) or pages_named(queries[0]),
+        chapter=chapter_named(queries[0]),
         follows_up=bool(earlier) and queries[0].casefold() != text.casefold(),
     )

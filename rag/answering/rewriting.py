@@ -4,12 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.conf.locale import LANG_INFO
-
 from common.database import release_connection
+from common.languages import LANGUAGE_NAMES, language_name
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, complete_json, is_large
-from text.language import language_code
 
 # In characters. A small model takes a second to read five hundred.
 LONGEST_MESSAGE = 600
@@ -117,7 +115,4 @@ def _one_line(text: str, length: int) -> str:
 
 def _language_name(text: str, by_model: str) -> str:
     """The detector has the first word. The name goes into a prompt, so only a known one is taken from the model."""
-    names = {code: info["name"] for code, info in LANG_INFO.items() if "name" in info} | {"zh": "Chinese"}
-    if detected := names.get(language_code(text)):
-        return detected
-    return by_model if by_model in names.values() else ""
+    return language_name(text) or (by_model if by_model in LANGUAGE_NAMES.values() else "")

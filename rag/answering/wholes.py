@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from django.db.models import QuerySet
 
 from rag.access import Scope
-from rag.answering.overview import overview, passages_titled
+from rag.answering.overview import overview, passages_of_chapter, passages_titled
 from rag.answering.reading import Reading
 from rag.answering.relevance import strength
 from rag.excerpts import Excerpt, without_overlap
 from rag.models import Passage
 from rag.retrieval import Hit
+from rag.summaries.finding import key_sentences
 
 SHORT_DOCUMENT = 6  # passages; one that is named or attached is given whole
 MOST_SUMMARISED = 8  # documents that a bare "summarise this" may mean
@@ -29,7 +30,9 @@ def meant_whole(
             return sentences_of([*elsewhere, *on_pages])
     if reading.purpose == "summary":
         summarised = _to_summarise(reading, scope, in_focus, hits, found)
-        return [] if summarised is None else overview(summarised)
+        if summarised is None:
+            return []
+        return [[excerpt] for excerpt in key_sentences(summarised)] or overview(summarised)
     return _of_files_in_focus(in_focus, hits, found, is_about_them=bool(just_attached or reading.document_ids))
 
 
@@ -67,6 +70,8 @@ def _to_summarise(
     reading: Reading, scope: Scope, in_focus: QuerySet[Passage], hits: list[Hit], found: list[Hit]
 ) -> QuerySet[Passage] | None:
     """None where a topic is meant, or a page that no document has."""
+    if reading.chapter is not None and (chapter := passages_of_chapter(reading.chapter, scope)).exists():
+        return chapter
     if reading.document_ids:
         return in_focus
     if (titled := passages_titled(reading.query, scope, hits)) is not None:

@@ -20,17 +20,22 @@ class CsvParser:
     formats = (media.CSV,)
 
     def parse(self, source: Source) -> ParsedDocument:
-        text = clean_text(decode(source.path.read_bytes()))
-        csv.field_size_limit(len(text) + 1)
-        if hint := _EXCEL_HINT.match(text):
-            separator, text = hint[1], text[hint.end() :]
-        else:
-            separator = max(_SEPARATORS, key=lambda separator: _fit(text[:100_000], separator))
-        rows = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
-        if text.count('"') % 2 and rows and rows[-1] and rows[-1][-1].count("\n") > 1:
-            # A quote that never closes has swallowed the rest of the file.
-            rows = [next(csv.reader([line], delimiter=separator), []) for line in text.split("\n")]
+        rows = csv_rows(decode(source.path.read_bytes()))
         return ParsedDocument(media.CSV, pages=[ParsedPage(None, table_blocks(rows))])
+
+
+def csv_rows(text: str) -> list[list[str]]:
+    text = clean_text(text)
+    csv.field_size_limit(max(len(text) + 1, csv.field_size_limit()))
+    if hint := _EXCEL_HINT.match(text):
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda separator: _fit(text[:100_000], separator))
+    rows = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+    if text.count('"') % 2 and rows and rows[-1] and rows[-1][-1].count("\n") > 1:
+        # A quote that never closes has swallowed the rest of the file.
+        return [next(csv.reader([line], delimiter=separator), []) for line in text.split("\n")]
+    return rows
 
 
 def _fit(sample: str, separator: str) -> float:

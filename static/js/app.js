@@ -49,6 +49,7 @@ const clicks = {
   "[data-open-dialog]": (button) => document.getElementById(button.dataset.openDialog).showModal(),
   "[data-close-dialog]": (button) => button.closest("dialog").close(),
   "[data-close-panel]": closePanel,
+  "[data-print]": () => print(),
   "[data-copy]": (button) => copy(button.dataset.copy),
   "#toasts .notice": (notice) => notice.remove(),
 };

@@ -5,7 +5,6 @@ import zipfile
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db.models import Q
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,13 +13,12 @@ from companion.moving.exporting import write_export
 from companion.moving.json_items import json_items
 from companion.moving.pasting import add_pasted
 from companion.personas.models import Persona
-from companion.tutor import quizzes
-from companion.tutor.preparing import prepare
 from memory.forgetting.erasing import forget
 from rag.models import Collection, Document
 from tests.conftest import PASSWORD
 from tests.documents import make_zip
 from tests.servers import ROOT
+from tests.tutor.samples import study
 
 pytestmark = pytest.mark.django_db
 
@@ -144,8 +142,7 @@ def lived(owner, shelve, ask, model):
         ask(text, chat)
     ask("Hello", files=[ContentFile(b"My lease.", "lease.txt")])
     forget(owner, [owner.memories.get(text="I breed axolotls.").pk])
-    prepare(Document.objects.all())
-    quizzes.settle(quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get(), "right")
+    study(owner, Document.objects.get(owner=None).passages.first())
     write_export(owner, file := io.BytesIO())
     return file.getvalue()
 
@@ -155,8 +152,10 @@ def test_an_export_imports_whole_and_what_was_forgotten_stays_so(lived, bring, o
     assert [(job.status, job.skipped) for job in jobs] == [("ready", [])] * 2 and said(outsider) == said(owner)
     assert outsider.memories.get(status="active").replaced.get().text == "I live in Bern."
     assert [
-        rows.count() for rows in (outsider.personas, outsider.attachments, outsider.conclusions, outsider.reviews)
+        rows.count() for rows in (outsider.personas, outsider.attachments, outsider.conclusions, outsider.plans)
     ] == [1] * 4
+    assert outsider.cards.get().deck == "Maps" and outsider.reviews.count() == 2
+    assert [one.feedback for one in outsider.attempts.all()] == ["Say more."] * 2
     ask("Go on", outsider.conversations.first(), user=outsider)
     assert "Chur" in model.prompts[-1] and "axolotl" not in model.prompts[-1]
     assert not bring(owner, lived).conversation_ids

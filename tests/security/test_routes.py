@@ -7,7 +7,6 @@ from asgiref.sync import async_to_sync
 from channels.testing import WebsocketCommunicator
 from django.core.files.base import ContentFile
 from django.db import close_old_connections, transaction
-from django.db.models import Q
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
@@ -19,13 +18,11 @@ from companion.moving.models import Import
 from companion.personas.cast import add_shipped
 from companion.personas.models import Persona
 from companion.providers.models import OfferedModel, Provider
-from companion.tutor import quizzes
-from companion.tutor.preparing import prepare
 from companion.urls import socket_patterns
 from memory.models import Forgetting, Summary
 from rag.collections import restrict_collection
-from rag.models import Document
 from tests.documents import make_pdf
+from tests.tutor.samples import study
 
 ANYONE, USERS, OWNER, READERS, ADMINS = (
     {"visitor", "outsider", "owner", "admin"},
@@ -74,6 +71,16 @@ ACCESS = [
     ),
     (READERS, "api/v1/collections/# api/v1/collections/#/documents api/v1/documents/# api/v1/documents/#/text"),
     (USERS, "memories/tidy/"),
+    (
+        USERS,
+        "study/map/ GET:study/preparations/ study/cards/ study/cards/new/ study/cards/import/ study/cards/delete-deck/",
+    ),
+    (USERS, "study/anki/package/ study/plans/ study/plans/new/ api/v1/cards"),
+    (READERS, "study/topics/#/ study/guides/documents/#/ study/guides/collections/#/ study/quotes/#/"),
+    (READERS, "study/preparations/ study/lessons/new/ api/v1/quizzes"),
+    (OWNER, "study/preparations/#/ study/quizzes/#/writing/ study/attempts/#/overrule/ study/cards/#/"),
+    (OWNER, "study/plans/#/ study/plans/#/calendar/ api/v1/cards/# api/v1/cards/#/answers"),
+    (OWNER, "api/v1/quizzes/# api/v1/quizzes/#/cards"),
     (OWNER, "memories/summaries/#/ memories/forgotten/#/undo/ memories/forgotten/#/confirm/"),
     (OWNER, "account/imports/#/stop api/v1/messages/#/undo-forgetting"),
     (READERS, "check/passages/#/#/#/"),
@@ -151,9 +158,7 @@ def url_of(owner, admin, shelve, ask, model):
     model.reply = "It was built in 1822."
     reply = ask("When was the mill built?")
     ask("I keep goats.")
-    prepare(Document.objects.all())
-    attempt = quizzes.start_quiz(owner, "Test", quizzes.pick(owner, Q())).attempts.get()
-    quizzes.settle(attempt, "right")
+    attempt = study(owner, document.passages.get())
     chat = {"user": owner, "conversation_id": reply.conversation_id}
     Summary.objects.create(through_message_id=reply.pk, updated_at=timezone.now(), **chat)
     Forgetting.objects.create(message_id=reply.pk, scope="everything", state="asked", **chat)
@@ -164,7 +169,8 @@ def url_of(owner, admin, shelve, ask, model):
         "conclusion": owner.conclusions.get(), "document": document, "collection": document.collection, "passage": document.passages.get(),
         "persona": Persona.objects.create(owner=owner, name="Pip", picture=b"png"), "quiz": attempt.quiz, "attempt": attempt,
         "import": Import.objects.create(user=owner, status="ready"), "token": owner.api_tokens.get(), "invitation": admin.invitations.get(),
-        "provider": offered.provider, "model": offered,
+        "provider": offered.provider, "model": offered, "topic": attempt.topic, "card": owner.cards.get(), "plan": owner.plans.get(),
+        "preparation": owner.preparations.create(title="Test"),
     }  # fmt: skip
     values = {f"{name}_id": row.pk for name, row in rows.items()} | {
         "position": 0,
@@ -172,7 +178,12 @@ def url_of(owner, admin, shelve, ask, model):
         "length": 5,
         "mark": "0-0-5",
     }
-    return lambda route: "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), route)
+
+    def url(route):
+        return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), route)
+
+    url.named_in_body = {"document_id": document.pk, "topic": attempt.topic_id}
+    return url
 
 
 def test_every_route_admits_just_those_whom_it_should(url_of, owner, outsider, admin, settings, monkeypatch):
@@ -181,6 +192,7 @@ def test_every_route_admits_just_those_whom_it_should(url_of, owner, outsider, a
     monkeypatch.setattr("companion.accounts.api.in_thread", _in_this_thread)
     monkeypatch.setattr("companion.doors.openai.in_thread", _in_this_thread)
     users, wrong = {"visitor": None, "outsider": outsider, "owner": owner, "admin": admin}, []
+    named = url_of.named_in_body
     tokens = {name: issue_token(user, "walk") if user else "" for name, user in users.items()}
     for route in routes(get_resolver().url_patterns):
         is_api = route.startswith(("api/", "v1/", "metrics"))
@@ -192,9 +204,11 @@ def test_every_route_admits_just_those_whom_it_should(url_of, owner, outsider, a
                         client.force_login(user)
                     takes_file = route.endswith(("/documents", "/imports", "/replace", "/file")) and method == "POST"
                     if is_api and not takes_file:
-                        response = getattr(client, method.lower())(url_of(route), BODY, content_type="application/json")
+                        response = getattr(client, method.lower())(
+                            url_of(route), BODY | named, content_type="application/json"
+                        )
                     else:
-                        data = {"file": ContentFile(b"Text.", "a.txt"), "due": "1"} if method == "POST" else {}
+                        data = {"file": ContentFile(b"Text.", "a.txt"), "due": "1", **named} if method == "POST" else {}
                         response = getattr(client, method.lower())(url_of(route), data)
                     transaction.set_rollback(True)
                 turned_away = response.status_code in (401, 403, 404) or re.match(

@@ -1,73 +1,98 @@
 """Taking a quiz."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 from fsrs import Rating
 
 from common.access import UserRequest
-from common.errors import Refused
 from common.text import clean_text
+from companion.accounts.limits import require_message_allowance
 from companion.care.crisis import is_of_concern
 from companion.chat import sending, thread
 from companion.chat.conversations import message_of, start_conversation
-from companion.tutor import quizzes
+from companion.tutor import attempts, hints, marking, work
+from companion.tutor.lessons.moves import Move, move_of
 from companion.tutor.models import Attempt
-from companion.tutor.teaching import is_an_aside
-from memory.privacy.secrets import without_secrets
-from rag.access import readable_documents
-from rag.viewer import viewer_panel
+from companion.tutor.quizzes import attempts_of
+from rag.viewer import gone, viewer_panel
 
 RATINGS = {rating.name.lower(): rating for rating in Rating}
-Result = Attempt.Result
+Kind, Result = Attempt.Kind, Attempt.Result
 
 
 @require_safe
 @login_required
 def quiz(request: UserRequest, quiz_id: int) -> HttpResponse:
     found = get_object_or_404(request.user.quizzes, pk=quiz_id)
-    attempts = list(_attempts(request).filter(quiz=found))
-    current = next((one for one in attempts if not one.result), None)
-    marked = [one for one in attempts if one.result in (Result.RIGHT, Result.WRONG)]
+    posed = list(attempts_of(request.user).filter(quiz=found))
+    current = next((one for one in posed if not one.result), None)
     context = {
         "quiz": found,
-        "attempts": attempts,
-        "marked": len(marked),
-        "right": sum(one.result == Result.RIGHT for one in marked),
+        "attempts": posed,
+        "marked": sum(one.result in Attempt.CREDIT for one in posed),
+        "right": sum(one.result == Result.RIGHT for one in posed),
     }
     return render(request, "tutor/quiz.html", context | (_card(request, current) if current else {}))
+
+
+@require_http_methods(["GET", "POST"])
+@login_required
+def writing(request: UserRequest, quiz_id: int) -> HttpResponse:
+    """Followed by a page that is waiting for its next question."""
+    found = get_object_or_404(request.user.quizzes, pk=quiz_id)
+    if request.method == "POST":
+        work.steer(found, request.POST.get("action", ""))
+    elif found.unfinished and not attempts_of(request.user).filter(quiz=found, result="").exists():
+        return render(request, "tutor/writing.html", {"quiz": found})
+    return HttpResponseClientRefresh()
 
 
 @require_POST
 @login_required
 def answer(request: UserRequest, attempt_id: int) -> HttpResponse:
-    attempt = get_object_or_404(_attempts(request), pk=attempt_id, quiz__isnull=False)
-    action, response = request.POST.get("action", ""), clean_text(request.POST.get("response", "")).strip()[:1000]
-    typed = attempt.kind != Attempt.Kind.CHOICE and bool(response)
-    if action == "ask" or (typed and not action and (is_an_aside(response) or is_of_concern(response))):
+    attempt = get_object_or_404(attempts_of(request.user), pk=attempt_id, quiz__isnull=False)
+    assert attempt.question
+    action, response = request.POST.get("action", ""), clean_text(request.POST.get("response", "")).strip()
+    if not action and attempt.kind != Kind.CARD and not attempt.result:
+        action = _take_response(request, attempt, response)
+        response = response if action in ("answer", "other") else ""
+
+    if action in ("ask", "other"):
         return _ask_aside(request, attempt, response)
-    if action == "hint":
-        Attempt.objects.filter(pk=attempt.pk, result="").update(hinted=True)
-        attempt.refresh_from_db()
-    elif action in (Result.RIGHT, Result.WRONG):
-        quizzes.overrule(attempt, action)
-    elif action in ("skip", "dispute"):
-        quizzes.settle(attempt, Result.SKIPPED if action == "skip" else Result.DISPUTED)
-    elif attempt.kind == Attempt.Kind.CARD and action in RATINGS:
-        quizzes.settle(attempt, Result.WRONG if action == "again" else Result.RIGHT, rating=RATINGS[action])
-        return HttpResponse(headers={"HX-Refresh": "true"})
-    elif attempt.kind != Attempt.Kind.CARD:
-        if not response:
-            raise Refused(_("Give an answer first, or skip the question."))
-        quizzes.settle(
-            attempt, Result.RIGHT if quizzes.is_right(attempt, response) else Result.WRONG, without_secrets(response)
+    if action == "simpler":
+        attempts.note_hint(attempt)
+        return _ask_aside(
+            request, attempt, _("Explain this simply: %(question)s") % {"question": attempt.question.text}
         )
+    if action == "hint":
+        _give_hint(request, attempt)
+    elif action in Attempt.CREDIT:
+        attempts.overrule(attempt, action)
+    elif action in ("skip", "stop"):
+        attempts.settle(attempt, Result.SKIPPED)
+    elif action == "dispute":
+        attempts.dispute(attempt)
+    elif attempt.kind == Kind.CARD and action in RATINGS:
+        attempts.settle(attempt, Result.WRONG if action == "again" else Result.RIGHT, rating=RATINGS[action])
+        return HttpResponseClientRefresh()
     return render(request, "tutor/card.html", _card(request, attempt) | {"turned": action == "turn", "typed": response})
+
+
+@require_POST
+@login_required
+def overrule_in_chat(request: UserRequest, attempt_id: int) -> HttpResponse:
+    attempt = get_object_or_404(attempts_of(request.user), pk=attempt_id)
+    if (action := request.POST.get("action", "")) == "dispute":
+        attempts.dispute(attempt)
+    else:
+        attempts.overrule(attempt, action)
+    if attempt.message:
+        attempt.message.conversation.announce()
+    return HttpResponse(status=204)
 
 
 @require_safe
@@ -82,27 +107,46 @@ def aside(request: UserRequest, message_id: int) -> HttpResponse:
 @require_safe
 @login_required
 def source(request: UserRequest, attempt_id: int) -> HttpResponse:
-    question = get_object_or_404(_attempts(request).exclude(result=""), pk=attempt_id).question
-    assert question
+    question = get_object_or_404(attempts_of(request.user).exclude(result=""), pk=attempt_id).question
+    if not (question and question.topic):
+        return gone()
     return viewer_panel(request, question.topic.document_id, question.page, question.quote)
 
 
-def _attempts(request: UserRequest) -> QuerySet[Attempt]:
-    readable = request.user.attempts.filter(
-        question__isnull=False, topic__document__in=readable_documents(request.user)
-    )
-    return readable.select_related("question__topic__document", "quiz").order_by("pk")
+def _take_response(request: UserRequest, attempt: Attempt, response: str) -> Move:
+    """Marks it, unless it turns out to be a plea for help or a question. Raises ModelError."""
+    assert attempt.question
+    if not (mark := marking.mark_at_sight(attempt.question, attempt.options, response)):
+        if is_of_concern(response):
+            return "other"
+        require_message_allowance(request.user)
+        with work.asking_for(request.user, background=False) as asker:
+            mark = marking.mark_by_meaning(attempt.question, response, asker)
+            # Reading the move second spares a right answer the wait.
+            move = "answer" if mark.grade == Result.RIGHT else move_of(attempt.question.text, response, asker)
+        if move != "answer":
+            return move
+    attempts.settle(attempt, mark.grade, response, mark.feedback)
+    return "answer"
 
 
-def _card(request: UserRequest, attempt: Attempt) -> dict[str, Any]:
-    ids = list(_attempts(request).filter(quiz=attempt.quiz).values_list("pk", flat=True))
-    hint = quizzes.hint_for(attempt) if attempt.hinted else ""
+def _give_hint(request: UserRequest, attempt: Attempt) -> None:
+    assert attempt.question
+    if not hints.hint_at_hand(attempt):
+        with work.asking_for(request.user, background=False) as asker:
+            hints.write_hint(attempt.question, asker)
+    attempts.note_hint(attempt)
+
+
+def _card(request: UserRequest, attempt: Attempt) -> dict[str, object]:
+    assert attempt.quiz
+    ids = list(attempts_of(request.user).filter(quiz=attempt.quiz).values_list("pk", flat=True))
     return {
         "attempt": attempt,
         "question": attempt.question,
-        "hint": hint,
+        "hint": hints.hint_at_hand(attempt) if attempt.hinted else "",
         "number": ids.index(attempt.pk) + 1,
-        "total": len(ids),
+        "total": max(attempt.quiz.total if attempt.quiz.unfinished else 0, len(ids)),
     }
 
 

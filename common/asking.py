@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from common.database import release_connection
+from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, complete_json, is_large
 
 Answer = Mapping[str, object]
@@ -58,5 +59,9 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def text_in(value: object) -> str:
+    return one_line(clean_text(value)) if isinstance(value, str) else ""
+
+
 def texts_in(value: object) -> list[str]:
-    return [one_line(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return [text_in(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []

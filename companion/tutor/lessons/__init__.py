@@ -1,0 +1,1 @@
+"""A lesson in a chat: explain, ask, hint, explain more simply, move on, sum up."""

@@ -1,0 +1,97 @@
+"""Has the model read what a learner's message does: before a lesson, and after a question."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext_lazy as _
+
+from common import asking
+from common.asking import TEXT, Asker, one_line, text_in
+from companion.tutor.lessons import gate
+from companion.tutor.marking import is_same_text
+from rag.access import Scope
+from rag.answering.labels import label_of
+
+Move = Literal["answer", "hint", "simpler", "skip", "stop", "other"]
+
+LONGEST = 400  # characters of a message that are read
+
+# A button sends its words as a message.
+BUTTONS: dict[Move, object] = {
+    "hint": _("Give me a hint"),
+    "simpler": _("Explain it simply"),
+    "skip": _("Move on"),
+    "stop": _("Sum up"),
+}
+_NAMES: dict[str, Move] = {
+    "an answer": "answer",
+    "wants a hint": "hint",
+    "is confused": "simpler",
+    "gives up": "skip",
+    "ends the lesson": "stop",
+    "a new question": "other",
+    "small talk": "other",
+}
+
+
+def _exchange(question: str, reply: str) -> str:
+    return f"Tutor: {one_line(question)[-LONGEST:]}\nStudent: {one_line(reply)[:LONGEST]}"
+
+
+_TIDES, _RUST = "Why are there two tides a day?", "How does paint stop rust?"
+MOVE = asking.Question(
+    'A tutor has asked a question. Say what the student\'s reply is. Any try at the question is "an answer", even if '
+    "it is wrong, unsure or put as a question.",
+    {"reply": {"enum": list(_NAMES)}},
+    [
+        (_exchange(_TIDES, "is it cos the sun pushes the sea?"), {"reply": "an answer"}),
+        (_exchange(_RUST, "can i get a clue"), {"reply": "wants a hint"}),
+        (_exchange(_TIDES, "wait what is a neap tide"), {"reply": "a new question"}),
+        (_exchange(_RUST, "this makes no sense to me"), {"reply": "is confused"}),
+        (_exchange(_RUST, "When its painted the water cant reach it"), {"reply": "an answer"}),
+        (_exchange(_TIDES, "no idea, just tell me"), {"reply": "gives up"}),
+        (_exchange(_TIDES, "ok thats enough for today"), {"reply": "ends the lesson"}),
+        (_exchange(_RUST, "my cat just jumped on the desk lol"), {"reply": "small talk"}),
+        (_exchange(_RUST, "heat"), {"reply": "an answer"}),
+    ],
+    most_tokens=14,
+)
+WISH = asking.Question(
+    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". Give the '
+    "subject in their own words, or leave it empty if they name none.",
+    {"wants": {"enum": ["quiz", "lesson", "neither"]}, "subject": TEXT},
+    [
+        ("can u test me on the cold war", {"wants": "quiz", "subject": "the cold war"}),
+        ("i have a quiz on friday and im scared", {"wants": "neither", "subject": ""}),
+        ("teach me how vectors add pls", {"wants": "lesson", "subject": "how vectors add"}),
+        ("ask me some questions on that", {"wants": "quiz", "subject": ""}),
+        ("how do you test for hydrogen", {"wants": "neither", "subject": ""}),
+        ("hazme preguntas sobre los volcanes", {"wants": "quiz", "subject": "los volcanes"}),
+    ],
+    most_tokens=50,
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    to_be_taught: bool  # or only to be asked
+    subject: str  # empty for what the chat is about
+
+
+def move_of_button(text: str) -> Move | None:
+    return next((move for move, words in BUTTONS.items() if is_same_text(text, str(words))), None)
+
+
+def move_of(question: str, text: str, asker: Asker) -> Move:
+    """In doubt it is "other", which gets an answer and costs no mark. Raises ModelError."""
+    return _NAMES.get(text_in(asker.ask(MOVE, _exchange(question, text)).get("reply")), "other")
+
+
+def wish_in(text: str, scope: Scope, asker: Asker) -> Wish | None:
+    """Only a message that the gate passes costs a call to the model. Raises ModelError."""
+    if not scope.passages().exists() or label_of(gate.classifier, gate.judge, text) != "lesson":
+        return None
+    answer = asker.ask(WISH, one_line(text))
+    if answer.get("wants") not in ("quiz", "lesson"):
+        return None
+    return Wish(answer["wants"] == "lesson", text_in(answer.get("subject")))

@@ -1,0 +1,69 @@
+"""Finds the part of the library that a lesson is about."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from companion.chat.models import Citation, Conversation
+from companion.tutor import progress
+from companion.tutor.models import Quiz, Topic
+from companion.tutor.topics import passages_of, refresh, topic_of
+from rag.access import Scope
+from rag.answering.naming import chapter_named, documents_named
+from rag.answering.overview import passages_of_chapter
+from rag.answering.relevance import relevant, strength
+from rag.models import Document, Passage
+from rag.retrieval import search
+
+PASSAGES = 6
+MOST_PASSAGES = 200
+
+
+def passages_about(subject: str, conversation: Conversation, scope: Scope) -> list[Passage]:
+    """Best first. With no subject, it is what the chat last cited, or else the topic that the user needs most."""
+    within = scope.passages().select_related("document")
+    if not subject:
+        return passages_cited(conversation, scope)[:PASSAGES] or _most_needed(conversation, scope)
+    if named := documents_named(subject, scope):
+        return list(within.filter(document__in=named.document_ids).order_by("pk")[:MOST_PASSAGES])
+    if (number := chapter_named(subject)) is not None:
+        if chapter := list(passages_of_chapter(number, scope).order_by("pk")[:MOST_PASSAGES]):
+            return chapter
+    hits = relevant(subject, search(subject, scope, PASSAGES))
+    return [hit.passage for hit in hits if strength([hit]) != "weak" or hit is hits[0]]
+
+
+def passages_cited(conversation: Conversation, scope: Scope) -> list[Passage]:
+    """The latest first."""
+    citations = Citation.objects.filter(reply__conversation=conversation, end__isnull=False, passage__isnull=False)
+    ids = list(dict.fromkeys(citations.order_by("-reply", "pk").values_list("passage", flat=True)[:MOST_PASSAGES]))
+    found = scope.passages().select_related("document").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+@transaction.atomic
+def quiz_for_lesson(conversation: Conversation, passages: Sequence[Passage]) -> Quiz:
+    """It holds the lesson's questions, and starts with none."""
+    refresh(Document.objects.filter(pk__in={passage.document_id for passage in passages}))
+    one_of_each_heading = {(passage.document_id, passage.heading): passage for passage in passages}
+    topics = [topic_of(passage) for passage in one_of_each_heading.values()]
+    quiz = Quiz.objects.create(
+        user=conversation.user,
+        title=topics[0].title,
+        status=Quiz.Status.READY,
+        passage_ids=[passage.pk for passage in passages],
+        temporary_chat=conversation if conversation.temporary else None,
+    )
+    quiz.topics.set(topics)
+    return quiz
+
+
+def _most_needed(conversation: Conversation, scope: Scope) -> list[Passage]:
+    if attached := list(Passage.objects.filter(document__in=scope.attachments()).order_by("pk")[:MOST_PASSAGES]):
+        return attached
+    refresh(scope.documents())
+    in_scope = Topic.objects.filter(document__in=scope.documents())
+    topic = progress.next_topic(conversation.user, progress.masteries(conversation.user))
+    if not (topic and in_scope.filter(pk=topic.pk).exists()):
+        topic = in_scope.order_by("document__name", "position").first()
+    return list(passages_of(topic)[:MOST_PASSAGES]) if topic else []

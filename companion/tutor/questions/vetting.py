@@ -1,0 +1,100 @@
+"""Decides whether a drafted question may be shown. The cheap checks come first."""
+
+import random
+from collections.abc import Iterable
+
+from common import asking
+from common.asking import Asker
+from companion.tutor.models import Question
+from companion.tutor.questions.paragraphs import Paragraph
+from companion.tutor.questions.writing import Draft
+from inference.errors import ModelError
+from rag.checking import Check, Checker
+from rag.checking.wording import shared_words
+from rag.excerpts import Excerpt, one_quote
+from search.encoders import entailment
+from search.sentences import sentences
+
+LONGEST = 400  # characters, of a question, a key or an option
+FEWEST_WRONG_OPTIONS = 2
+SAME_WORDS = 0.8
+SAYS_THE_SAME = 0.5  # a probability from the entailment model
+
+STANDS_ALONE = asking.Question(
+    'A student gets this exam question without the book. Say whether it is about "the subject" and so can be '
+    'answered, or about "the page": the text itself, a picture, an example in it, or something that it does not name.',
+    {"about": {"enum": ["the subject", "the page"]}},
+    [
+        ("Why does bread rise in the oven?", {"about": "the subject"}),
+        ("What does the left half of the diagram show?", {"about": "the page"}),
+        ("A ship sails from the sea into a river. What would happen to its draught?", {"about": "the subject"}),
+        ("Why is this process so slow?", {"about": "the page"}),
+        ("How does a tariff differ from a quota?", {"about": "the subject"}),
+        ("According to the passage, why did the second jar break?", {"about": "the page"}),
+    ],
+    most_tokens=12,
+)
+
+
+class Unsound(Exception):
+    """The message says which check the question failed."""
+
+
+def vetted(draft: Draft, paragraph: Paragraph, others: Iterable[Question], asker: Asker) -> Question:
+    """An unsaved question. Raises Unsound and ModelError."""
+    if not draft.key or max(map(len, [draft.text, draft.key, *draft.wrong])) > LONGEST:
+        raise Unsound("It is malformed.")
+    if shared_words(draft.key, draft.text) == 1:
+        raise Unsound("The question gives its key away.")
+    if any(_repeats(draft, other) for other in others):
+        raise Unsound("It has been asked before.")
+
+    checker = Checker(paragraph.excerpts, draft.text, background=asker.background)
+    sources = _sources_of_key(draft.key, checker)
+    options = _options(draft, checker, asker) if draft.sort == Question.Sort.CHOICE else []
+    if asker.ask(STANDS_ALONE, draft.text).get("about") != "the subject":
+        raise Unsound("It does not stand alone.")
+    return Question(
+        sort=draft.sort,
+        text=draft.text,
+        key=draft.key,
+        options=options,
+        passage=paragraph.passage,
+        page=paragraph.passage.page,
+        quote=one_quote(sources),
+    )
+
+
+def checked(checker: Checker, sentence: str, before: str = "") -> Check:
+    """Raises ModelError, where a reply's check would pass over a model that is away."""
+    check = checker.check(sentence, before)
+    if check.problem:
+        raise ModelError(check.problem)
+    return check
+
+
+def _repeats(draft: Draft, other: Question) -> bool:
+    def alike(one: str, two: str) -> bool:
+        return min(shared_words(one, two), shared_words(two, one)) >= SAME_WORDS
+
+    return alike(draft.text, other.text) or alike(draft.key, other.key)
+
+
+def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
+    checks = [checked(checker, key[start:end], key[:start]) for start, end in sentences(key)]
+    if not checks or any(check.verdict != "supported" for check in checks):
+        raise Unsound("The text does not support its key.")
+    return [excerpt for check in checks for excerpt in check.excerpts]
+
+
+def _options(draft: Draft, checker: Checker, asker: Asker) -> list[str]:
+    """The key, and those wrong options that follow neither from the text nor from the key."""
+    distinct = {option.casefold(): option for option in draft.wrong if option}
+    distinct.pop(draft.key.casefold(), None)
+    wrong = [option for option in distinct.values() if checked(checker, option).verdict != "supported"]
+    if wrong:
+        judged = entailment().judge([(draft.key, option) for option in wrong], background=asker.background)
+        wrong = [option for option, one in zip(wrong, judged, strict=True) if one.entailment < SAYS_THE_SAME]
+    if len(wrong) < FEWEST_WRONG_OPTIONS:
+        raise Unsound("Another option may be right.")
+    return random.sample([draft.key, *wrong], len(wrong) + 1)

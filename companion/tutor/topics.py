@@ -1,0 +1,82 @@
+"""Keeps each document's topics in step with its headings, and its questions with its words."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from companion.accounts.models import User
+from companion.tutor.models import Attempt, Prepared, Question, Topic
+from rag.access import readable_documents
+from rag.models import HEADING_JOINT, Document, Passage
+
+SECONDS_AT_A_TIME = 15
+SECONDS_IN_A_REQUEST = 2  # for a document that the worker has not reached yet
+_NO_TOPIC = re.compile(
+    r"(?:\w+ )?(?:summary|introduction|overview|conclusions?|glossary|references|notes|exercises|review questions)",
+    re.I,
+)
+
+
+def refresh(documents: QuerySet[Document], seconds: float = SECONDS_IN_A_REQUEST) -> None:
+    until = time.monotonic() + seconds
+    waiting = documents.filter(indexed_at__isnull=False).exclude(prepared__indexed_at=F("indexed_at"))
+    for pk in waiting.order_by("pk").values_list("pk", flat=True)[:1000]:
+        if time.monotonic() >= until:
+            return
+        with transaction.atomic():
+            if document := Document.objects.select_for_update(no_key=True).filter(pk=pk).first():
+                _refresh(document)
+
+
+def readable_topics(user: User) -> QuerySet[Topic]:
+    topics = Topic.objects.filter(document__in=readable_documents(user))
+    return topics.select_related("document").order_by("document__name", "document", "position")
+
+
+def topic_of(passage: Passage) -> Topic:
+    title = _title(passage.heading, passage.document)
+    return passage.document.topics.get_or_create(title=title, defaults={"position": passage.position})[0]
+
+
+def passages_of(topic: Topic) -> QuerySet[Passage]:
+    passages = topic.document.passages
+    headings = passages.values_list("heading", flat=True).distinct()
+    own = [heading for heading in headings if _title(heading, topic.document) == topic.title]
+    return passages.filter(heading__in=own).order_by("position")
+
+
+def by_document(topics: Iterable[Topic]) -> dict[Document, list[Topic]]:
+    grouped = defaultdict(list)
+    for topic in topics:
+        grouped[topic.document].append(topic)
+    return dict(grouped)
+
+
+def _title(heading: str, document: Document) -> str:
+    titles = [title for title in heading.split(HEADING_JOINT)[:2] if title and not _NO_TOPIC.fullmatch(title)]
+    return (titles[-1] if titles else document.name)[:200]
+
+
+def _refresh(document: Document) -> None:
+    passages = list(document.passages.order_by("position"))
+    topics: dict[str, Topic] = {}
+    for passage in passages:
+        if (title := _title(passage.heading, document)) not in topics:
+            topics[title] = document.topics.update_or_create(title=title, defaults={"position": passage.position})[0]
+
+    # A question whose quote is still there keeps its row, and so its learners' results and reviews.
+    texts = {passage: " ".join(passage.text.split()) for passage in passages}
+    for question in Question.objects.filter(topic__document=document, passage=None):
+        quote = " ".join(question.quote.split())
+        if holder := next((passage for passage, text in texts.items() if quote in text), None):
+            topic = topics[_title(holder.heading, document)]
+            Question.objects.filter(pk=question.pk).update(passage=holder, page=holder.page, topic=topic)
+            Attempt.objects.filter(question=question).update(topic=topic)
+        else:
+            question.delete()
+    document.topics.exclude(title__in=topics).filter(questions=None).delete()
+    Prepared.objects.update_or_create(document=document, defaults={"indexed_at": document.indexed_at})

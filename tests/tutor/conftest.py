@@ -1,0 +1,82 @@
+import json
+import re
+
+import pytest
+
+from companion.tutor.models import Topic
+from companion.tutor.quizzes import start_quiz
+from companion.tutor.topics import refresh
+from rag.models import Document
+
+BOOK = """# Rivers
+
+## Flow
+
+A **meander** is a wide loop that a river carves across flat land. The **thalweg** is the line that joins the deepest
+points along a channel. A **tributary** is a smaller stream that feeds its water into a larger one. Heavy rain raises
+the level of every brook. Floods spread fertile silt over nearby fields. Rapids form where hard rock crosses the bed.
+
+## Mouths
+
+An **estuary** is a coastal inlet where fresh water mixes with the tide. A **delta** is a fan of silt dropped where the
+current slows at the sea. A **distributary** is a branch that leaves the main course and never returns.
+"""
+
+
+def answer_for_tutor(fields, about, asked):
+    """What a literal-minded model would say to each of the tutor's questions, which are told apart by their fields."""
+    lines = about.split("\n")
+    sentences = re.findall(r"[A-Z][^.]+\.", "\n".join(lines[1:]).partition("\n\n")[0].replace("\n", " "))
+    if "answer" in fields:
+        key = next((one for one in sentences if one not in asked), "")
+        asked.append(key)
+        question = f"Why {' '.join(key.split()[:2]).lower()}?" if key else ""
+        return {"question": question, "answer": key, "wrong": ["Ice burns.", "Owls dig canals.", "Moss sings."]}
+    if "grade" in fields:
+        key, given = (set(re.findall(r"\w{4,}", line.partition(": ")[2].lower())) for line in lines[-2:])
+        return {"grade": ["wrong", "partly", "right"][min(len(key & given), 2)], "missing": "Look at the banks."}
+    if "ideas" in fields:
+        return {"ideas": sentences[:2], "terms": ["meander", "glacier"]}
+    if "wants" in fields:
+        return {"wants": "quiz" if "quiz" in about.lower() else "lesson", "subject": about.partition(" on ")[2]}
+    return {"about": "the subject", "reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
+
+
+@pytest.fixture
+def teacher(model):
+    """The chat model, as it answers the tutor. Its `answers` overrule the literal ones."""
+    asked = []
+
+    def structured(request):
+        fields = request.schema["properties"]
+        if "language" in fields:
+            return "{}"
+        answer = answer_for_tutor(fields, request.messages[-1].content, asked) | model.answers
+        return json.dumps({name: value for name, value in answer.items() if name in fields})
+
+    model.structured, model.answers = structured, {}
+    return model
+
+
+@pytest.fixture
+def book(shelve):
+    return shelve({"rivers.md": BOOK})["rivers.md"]
+
+
+@pytest.fixture
+def topics(book):
+    refresh(Document.objects.all())
+    return {topic.title: topic for topic in Topic.objects.all()}
+
+
+@pytest.fixture
+def quiz_on(owner, topics, teacher, work_off):
+    """quiz_on(title, count) is a quiz whose questions are all written."""
+
+    def finished(title="Flow", count=1, user=owner):
+        quiz = start_quiz(user, title, [topics[title]], count)
+        work_off()
+        quiz.refresh_from_db()
+        return quiz
+
+    return finished
