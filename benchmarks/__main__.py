@@ -2,7 +2,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-NAMES = "remote builtin cited learning conclusions checking textbook scale history growth".split()
+NAMES = "remote builtin cited learning conclusions checking marking questions textbook scale history growth".split()
 
 
 def main() -> None:
@@ -14,8 +14,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"there is no benchmark called {min(unknown)}")
-    if "textbook" in options.names and not options.textbook:
-        parser.error("the textbook benchmark needs --textbook FOLDER")
+    if {"questions", "textbook"} & set(options.names) and not options.textbook:
+        parser.error("that benchmark needs --textbook FOLDER")
     for name in options.names or NAMES[:2]:
         print(f"\n| {name} | |\n|---|---|")
         for label, value in import_module(f"benchmarks.{name}").measure(options):

@@ -1,16 +1,15 @@
-"""The tutor on a real textbook: a sample of its questions to read, its marking, and the book's own questions."""
+"""A real textbook's own questions, answered with the book in the library and without it."""
 
 import json
 import re
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from benchmarks.driving import Figures, User, inside
+from benchmarks.driving import Figures, User
 from tests.servers import Instance, wait_for
-
-SAMPLE_FILE = "quiz-sample.txt"
 
 
 def measure(options: Namespace) -> Figures:
@@ -18,21 +17,23 @@ def measure(options: Namespace) -> Figures:
     asked = [one for one in map(json.loads, lines) if one["type"] == "multiple_choice" and "____" in one["question"]]
     with Instance() as instance:
         admin = User.admin_of(instance.start())
-        shelf = admin.post("/collections", name="Textbook")["id"]
-        added = [
-            admin.http.post(f"/collections/{shelf}/documents", files={"file": (path.name, path.read_bytes())}).json()
-            for path in sorted((options.textbook / "sections").iterdir())
-        ]
-        for document in added:
-            wait_for(partial(_is_read, admin, document["id"]), document["name"], 1800)
-        sample = instance.folder.with_name(SAMPLE_FILE)
-        sample.write_text(inside(instance, "quizzing", "print_sample(50)"))
-        yield "50 quiz questions, to be read", str(sample)
-        yield "Marking agrees", inside(instance, "quizzing", "print_marking()").strip()
+        shelf, _documents = add_textbook(admin, options.textbook)
         for label, shelves in [("The book's questions, with the library", [shelf]), ("… without it", [])]:
             with ThreadPoolExecutor(4) as pool:
                 right = sum(pool.map(partial(_answers_rightly, admin, shelves), asked))
             yield label, f"{right} of {len(asked)}"
+
+
+def add_textbook(admin: User, folder: Path) -> tuple[int, list[int]]:
+    """The ids of its collection, and of its sections."""
+    shelf = admin.post("/collections", name="Textbook")["id"]
+    added = [
+        admin.http.post(f"/collections/{shelf}/documents", files={"file": (path.name, path.read_bytes())}).json()
+        for path in sorted((folder / "sections").iterdir())
+    ]
+    for document in added:
+        wait_for(partial(_is_read, admin, document["id"]), document["name"], 1800)
+    return shelf, [document["id"] for document in added]
 
 
 def _is_read(user: User, document: int) -> bool:

@@ -6,10 +6,19 @@ import re
 import pytest
 
 from tests.mock_provider import MockProvider, openai_stream
-from tests.scripted import answer_for_memory
+from tests.scripted import answer_for_memory, answer_for_tutor
 from tests.servers import Instance
 
 COUNTING = " ".join(f"n{number}" for number in range(150))
+
+
+ASKED = []
+
+
+def answer_to_schema(body):
+    fields = body.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
+    last = body["messages"][-1]["content"]
+    return json.dumps(answer_for_memory(fields, last) | answer_for_tutor(fields, last, ASKED))
 
 
 def parrot(path, body):
@@ -17,8 +26,9 @@ def parrot(path, body):
         return {"data": [{"id": "parrot"}]}
     last = body["messages"][-1]["content"]
     if not body.get("stream"):
-        fields = body.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
-        return {"choices": [{"message": {"content": json.dumps(answer_for_memory(fields, last))}}]}
+        return {"choices": [{"message": {"content": answer_to_schema(body)}}]}
+    if "response_format" in body:
+        return openai_stream(answer_to_schema(body))
     if "Count on and on" in last:
         return openai_stream(" ".join([COUNTING] * 20) + " done", pause=0.04)
     if "Count" in last:

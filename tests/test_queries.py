@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from companion.personas.cast import add_shipped
 
 PAGES = ["/", "/chats/", "/chats/?q=mill", "/memories/", "/library/", "/study/", "/study/progress/", "/personas/"]
+PAGES += ["/study/map/", "/study/cards/", "/study/plans/new/"]
 MOST = 25
 
 

@@ -108,7 +108,7 @@ def as_calendar(plan: Plan, link: str) -> bytes:
     calendar = Calendar()
     calendar.add("prodid", "-//Companion//Exam plan//EN")
     calendar.add("version", "2.0")
-    entries = [(plan.exam_on, "exam", plan.title, [])]
+    entries: list[tuple[date, str, str, list[str]]] = [(plan.exam_on, "exam", plan.title, [])]
     for day in schedule_of(plan).days:
         lines = [str(task) for task in day.tasks]
         if day.reviews:

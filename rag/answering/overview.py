@@ -78,7 +78,8 @@ def passages_titled(query: str, scope: Scope, hits: Sequence[Hit]) -> QuerySet[P
 
 def passages_of_chapter(number: int, scope: Scope) -> QuerySet[Passage]:
     """Those of the documents that are named after the chapter, or else those under its heading."""
-    documents = scope.documents().filter(Q(name__contains=number) | Q(title__contains=number))
+    digits = str(number)
+    documents = scope.documents().filter(Q(name__contains=digits) | Q(title__contains=digits))
     named = [
         pk
         for pk, name, title in documents.values_list("pk", "name", "title")
@@ -86,7 +87,7 @@ def passages_of_chapter(number: int, scope: Scope) -> QuerySet[Passage]:
     ]
     if named:
         return Passage.objects.filter(document__in=named)
-    paths = scope.passages().filter(heading__contains=number).values_list("heading", flat=True).distinct()
+    paths = scope.passages().filter(heading__contains=digits).values_list("heading", flat=True).distinct()
     headed = [path for path in paths[:MOST_HEADINGS] if chapter_named(path) == number]
     return scope.passages().filter(heading__in=headed)
 

@@ -8,7 +8,8 @@ from tests.browser.conftest import ask_anew, send
 
 pytestmark = pytest.mark.browser
 
-PAGES = """/ /chats/ /check/ /library/ /memories/ /memories/summaries/ /memories/tidy/ /conclusions/ /study/ /study/progress/ /personas/ /personas/1/ /account
+PAGES = """/ /chats/ /check/ /library/ /memories/ /memories/summaries/ /memories/tidy/ /conclusions/ /study/ /study/progress/ /study/map/ /study/cards/
+/study/plans/ /study/plans/new/ /personas/ /personas/1/ /account
 /account/password /account/two-factor /account/data /account/tokens /manage/people /manage/models /manage/usage /manage/backups /manage/settings"""
 
 
@@ -33,6 +34,7 @@ def test_no_page_has_a_serious_accessibility_finding_in_either_theme(page):
     examine()
     page.goto("/study/")
     page.get_by_role("button", name="Quiz").first.click()
+    page.locator(".question").wait_for()
     examine()
     page.get_by_role("button", name="Skip").click()
     expect(page.get_by_text("Skipped.")).to_be_visible()

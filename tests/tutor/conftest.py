@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -7,6 +6,7 @@ from companion.tutor.models import Topic
 from companion.tutor.quizzes import start_quiz
 from companion.tutor.topics import refresh
 from rag.models import Document
+from tests.scripted import answer_for_tutor
 
 BOOK = """# Rivers
 
@@ -21,25 +21,6 @@ the level of every brook. Floods spread fertile silt over nearby fields. Rapids 
 An **estuary** is a coastal inlet where fresh water mixes with the tide. A **delta** is a fan of silt dropped where the
 current slows at the sea. A **distributary** is a branch that leaves the main course and never returns.
 """
-
-
-def answer_for_tutor(fields, about, asked):
-    """What a literal-minded model would say to each of the tutor's questions, which are told apart by their fields."""
-    lines = about.split("\n")
-    sentences = re.findall(r"[A-Z][^.]+\.", "\n".join(lines[1:]).partition("\n\n")[0].replace("\n", " "))
-    if "answer" in fields:
-        key = next((one for one in sentences if one not in asked), "")
-        asked.append(key)
-        question = f"Why {' '.join(key.split()[:2]).lower()}?" if key else ""
-        return {"question": question, "answer": key, "wrong": ["Ice burns.", "Owls dig canals.", "Moss sings."]}
-    if "grade" in fields:
-        key, given = (set(re.findall(r"\w{4,}", line.partition(": ")[2].lower())) for line in lines[-2:])
-        return {"grade": ["wrong", "partly", "right"][min(len(key & given), 2)], "missing": "Look at the banks."}
-    if "ideas" in fields:
-        return {"ideas": sentences[:2], "terms": ["meander", "glacier"]}
-    if "wants" in fields:
-        return {"wants": "quiz" if "quiz" in about.lower() else "lesson", "subject": about.partition(" on ")[2]}
-    return {"about": "the subject", "reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from text.classifier.classifier import Classifier
 from text.classifier.corpus import Example
 
 Scorer = Callable[[Sequence[str]], Vectors]
-Judge = Callable[[Sequence[str], Scorer], Sequence[str]]  # gives each text a label, from its scores by meaning
+Judge = Callable[[Sequence[str], Scorer | None], Sequence[str]]  # gives each text a label, from its scores by meaning
 
 
 def held_out_report(classifier: Classifier, embedder: Embedder, judge: Judge | None, *, with_mistakes: bool) -> str:
