@@ -10,9 +10,13 @@ from common.asking import TEXT, Asker, one_line, text_in
 from common.errors import Refused
 from companion.tutor.models import LONGEST_SIDE, Attempt, Question
 from inference.errors import ModelError
+from rag.checking.wording import shared_words
+from search.encoders import entailment
 
 Result = Attempt.Result
 LONGEST_QUESTION = 1200  # characters; what is asked stands at the end
+LIKELY = 0.5  # a probability from the entailment model
+LEAST_SHARE = 0.2  # of the key's words
 
 
 def _about(question: str, key: str, response: str) -> str:
@@ -94,8 +98,18 @@ def mark_by_meaning(question: Question, response: str, asker: Asker) -> Mark:
     grade = text_in(answer.get("grade"))
     if grade not in Attempt.CREDIT:
         raise ModelError(_("The chat model gave no mark that could be read. Try again."))
-    return Mark(grade, "" if grade == Result.RIGHT else text_in(answer.get("missing")))
+    if grade == Result.RIGHT or (grade == Result.PARTLY and _agrees_with(question.key, response)):
+        return Mark(Result.RIGHT)
+    return Mark(grade, text_in(answer.get("missing")))
 
 
 def is_same_text(one: str, other: str) -> bool:
     return one_line(one).casefold().rstrip(".") == one_line(other).casefold().rstrip(".")
+
+
+def _agrees_with(key: str, response: str) -> bool:
+    """A second opinion, since a small model calls an answer partly right when it is only brief."""
+    covers_key, follows_from_key = entailment().judge([(response, key), (key, response)])
+    if covers_key.entailment > LIKELY:
+        return True
+    return follows_from_key.entailment > LIKELY and shared_words(key, response) >= LEAST_SHARE

@@ -29,7 +29,7 @@ def put(quiz_on, owner, signed_in):
 
 
 @pytest.mark.parametrize(
-    ("response", "result"), [("When a river makes a loop", "right"), ("some loop", "partly"), ("a fish", "wrong")]
+    ("response", "result"), [("When a river makes a loop", "right"), ("some loop", "partly"), ("a loop", "partly"), ("a fish", "wrong")]
 )
 def test_an_answer_is_marked_by_meaning_and_shown_with_the_quote(put, response, result):
     assert "wide loop" not in put.page() + put(action="hint")[0]
@@ -38,6 +38,11 @@ def test_an_answer_is_marked_by_meaning_and_shown_with_the_quote(put, response, 
         marked == result and "carves across flat land" in page and ("Look at the banks" in page) == (result != "right")
     )
     assert put(response="a wide loop across land")[1] == result
+
+
+def test_a_brief_answer_that_follows_from_the_key_is_right_whatever_the_model_misses(put, teacher):
+    teacher.answers = {"grade": "partly"}
+    assert put(response="a wide loop")[1] == "right"
 
 
 def test_a_plea_for_help_is_not_marked(put, teacher, owner, work_off):
