@@ -15,6 +15,7 @@ CLASSIFIERS = {
     "care": "companion.care.concern",
     "purpose": "rag.classifiers.purpose",
     "stance": "rag.classifiers.stance",
+    "apparatus": "rag.classifiers.apparatus",
     "gate": "memory.classifiers.gate",
     "commands": "memory.classifiers.commands",
     "privacy": "memory.classifiers.privacy",

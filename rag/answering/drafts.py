@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rag.answering.labels import stance_of
 from rag.answering.reading import Reading
 from rag.answering.reply_checker import ReplyChecker
 from rag.answering.results import Evidence, Span
 from rag.checking import Check
 from rag.checking.segments import Segment, segments
+from rag.classifiers.labels import stance_of
 from rag.classifiers.stance import Stance
 from rag.excerpts import Excerpt
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from inference.chat import Cancellation, ChatMessage, ChatModel
 from rag.access import Scope
-from rag.answering.labels import purpose_of
 from rag.answering.naming import chapter_named, documents_named, pages_named
 from rag.answering.rewriting import rewrite
+from rag.classifiers.labels import purpose_of
 from rag.classifiers.purpose import Purpose
 from text.language import is_english
 

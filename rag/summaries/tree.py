@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import Q
 
 from common.asking import Asker
-from rag.excerpts import is_heading, without_overlap
+from rag.content import content_blocks
+from rag.excerpts import without_overlap
 from rag.models import HEADING_JOINT, Collection, Document, Passage, Point, Summary
 from rag.summaries.writing import Written, summarise_passages, summarise_points
 
@@ -122,7 +123,7 @@ def _write(document: Document, node: Node, children: list[Summary], asker: Asker
     if children:
         return summarise_points(node.title, _points_of(children), asker)
     passages = document.passages.filter(position__range=(node.first, node.last)).order_by("position")
-    excerpts = [excerpt for group in without_overlap(passages) for excerpt in group if not is_heading(excerpt)]
+    excerpts = [one for group in without_overlap(passages) for block in content_blocks(group) for one in block]
     return summarise_passages(node.title, excerpts, asker) if excerpts else Written([])
 
 

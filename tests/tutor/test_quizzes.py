@@ -29,7 +29,8 @@ def put(quiz_on, owner, signed_in):
 
 
 @pytest.mark.parametrize(
-    ("response", "result"), [("When a river makes a loop", "right"), ("some loop", "partly"), ("a loop", "partly"), ("a fish", "wrong")]
+    ("response", "result"),
+    [("When a river makes a loop", "right"), ("some loop", "partly"), ("a loop", "partly"), ("a fish", "wrong")],
 )
 def test_an_answer_is_marked_by_meaning_and_shown_with_the_quote(put, response, result):
     assert "wide loop" not in put.page() + put(action="hint")[0]

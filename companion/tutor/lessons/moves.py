@@ -10,7 +10,7 @@ from common.asking import TEXT, Asker, one_line, text_in
 from companion.tutor.lessons import gate
 from companion.tutor.marking import is_same_text
 from rag.access import Scope
-from rag.answering.labels import label_of
+from rag.classifiers.labels import label_of
 
 Move = Literal["answer", "hint", "simpler", "skip", "stop", "other"]
 

@@ -1,15 +1,14 @@
 """The stretches of a document that one question is written from."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rag.excerpts import Excerpt, excerpts_of, is_heading
+from rag.content import content_blocks
+from rag.excerpts import Excerpt, excerpts_of
 from rag.models import HEADING_JOINT, Passage
 from search.terms import content_terms
 
-SHORTEST, LONGEST = 250, 900  # characters; a shorter block joins the next
+SHORTEST = 250  # characters; a shorter block joins the next
 LEAST_TERMS = 6
 
 
@@ -32,30 +31,24 @@ class Paragraph:
         return "\n".join(filter(None, [self.excerpts[0].table_header, body]))
 
 
-def paragraphs_of(passages: Sequence[Passage]) -> list[Paragraph]:
-    """The weightiest first: those that hold the author's key terms, and the words that the others keep using."""
-    terms = [(one, set(content_terms(one.text))) for passage in passages for one in _paragraphs(passage)]
-    counts = Counter(term for _paragraph, held in terms for term in held)
-
-    def weight(paragraph: Paragraph, held: set[str]) -> float:
-        text = paragraph.text.casefold()
-        key_terms = sum(term.casefold() in text for term in paragraph.passage.document.key_terms)
-        return sum(math.log(counts[term]) for term in held) / (len(held) + 20) + 0.2 * min(key_terms, 4)
-
-    ranked = sorted(terms, key=lambda pair: -weight(*pair))
-    return [paragraph for paragraph, held in ranked if len(held) >= LEAST_TERMS]
+def paragraphs_of(passages: Sequence[Passage]) -> Iterator[Paragraph]:
+    """In order, since a section opens with its main idea, but with the scraps last."""
+    scraps = []
+    for passage in passages:
+        for paragraph in _paragraphs(passage):
+            if len(paragraph.text) >= SHORTEST:
+                yield paragraph
+            elif len(set(content_terms(paragraph.text))) >= LEAST_TERMS:
+                scraps.append(paragraph)
+    yield from scraps
 
 
 def _paragraphs(passage: Passage) -> Iterator[Paragraph]:
     gathered: list[Excerpt] = []
-    for excerpt in excerpts_of(passage):
-        if is_heading(excerpt):
-            continue
-        length = sum(len(one.text) for one in gathered)
-        opens_block = passage.text[: excerpt.start].endswith("\n\n")
-        if gathered and (length + len(excerpt.text) > LONGEST or (opens_block and length >= SHORTEST)):
+    for block in content_blocks(excerpts_of(passage)):
+        gathered += block
+        if sum(len(one.text) for one in gathered) >= SHORTEST:
             yield Paragraph(passage, gathered)
             gathered = []
-        gathered.append(excerpt)
     if gathered:
         yield Paragraph(passage, gathered)

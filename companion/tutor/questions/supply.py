@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from common.asking import Asker
 from common.leases import LeaseLost
-from common.ordering import in_turn
+from common.ordering import each_in_turn
 from companion.accounts.models import User
 from companion.tutor.models import Drafted, Question
 from companion.tutor.questions.paragraphs import Paragraph, paragraphs_of
@@ -63,10 +63,9 @@ def write_question(groups: Sequence[Sequence[Passage]], number: int, asker: Aske
 
 def _untried(groups: Sequence[Sequence[Passage]], number: int) -> Iterator[tuple[Paragraph, Question.Sort]]:
     """Every paragraph gets one question before any gets two."""
-    paragraphs = in_turn(paragraphs_of(passages) for passages in groups)
     sorts = SORTS[number % len(SORTS) :] + SORTS[: number % len(SORTS)]
     for tries in range(len(SORTS)):
-        for paragraph in paragraphs:
+        for paragraph in each_in_turn(paragraphs_of(passages) for passages in groups):
             drafts = Drafted.objects.filter(passage=paragraph.passage, start=paragraph.start)
             tried = set(drafts.values_list("sort", flat=True))
             if len(tried) == tries and "" not in tried:
