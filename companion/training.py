@@ -20,6 +20,7 @@ CLASSIFIERS = {
     "commands": "memory.classifiers.commands",
     "privacy": "memory.classifiers.privacy",
     "notes": "memory.classifiers.notes",
+    "roles": "companion.tutor.questions.roles",
     "lesson": "companion.tutor.lessons.gate",
     "mood": "memory.classifiers.mood",
 }

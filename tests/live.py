@@ -12,13 +12,10 @@ from tests.servers import Instance
 COUNTING = " ".join(f"n{number}" for number in range(150))
 
 
-ASKED = []
-
-
 def answer_to_schema(body):
     fields = body.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
     last = body["messages"][-1]["content"]
-    return json.dumps(answer_for_memory(fields, last) | answer_for_tutor(fields, last, ASKED))
+    return json.dumps(answer_for_memory(fields, last) | answer_for_tutor(fields, last))
 
 
 def parrot(path, body):

@@ -78,18 +78,14 @@ def answer_for_memory(fields, about):
     return {"is": "own life", "store": True, "erase": True, "yes": about.lower().startswith("yes")}
 
 
-def answer_for_tutor(fields, about, asked):
-    """What a literal-minded model would say to each of the tutor's questions, which are told apart by their fields.
-
-    `asked` collects the keys that it has used.
-    """
+def answer_for_tutor(fields, about):
+    """What a literal-minded model would say to each of the tutor's questions, which are told apart by their fields."""
     lines = about.split("\n")
     sentences = re.findall(r"[A-Z][^.]+\.", "\n".join(lines[1:]).partition("\n\n")[0].replace("\n", " "))
     if "answer" in fields:
-        key = next((one for one in sentences if one not in asked), "")
-        asked.append(key)
-        question = f"Why {' '.join(key.split()[:2]).lower()}?" if key else ""
-        return {"question": question, "answer": key, "wrong": ["Ice burns.", "Owls dig canals.", "Moss sings."]}
+        key = lines[1].removeprefix("Fact: ")
+        question = f"Why {' '.join(key.split()[:2]).lower()}?"
+        return {"question": question, "answer": key, "false": ["Ice burns.", "Owls dig canals.", "Moss sings."]}
     if "grade" in fields:
         key, given = (set(re.findall(r"\w{4,}", line.partition(": ")[2].lower())) for line in lines[-2:])
         return {"grade": ["wrong", "partly", "right"][min(len(key & given), 2)], "missing": "Look at the banks."}

@@ -81,14 +81,13 @@ class Question(models.Model):
 
 
 class Drafted(models.Model):
-    """The model has tried one sort of question on one paragraph, whether or not that gave a sound one."""
+    """The model has tried a question on one sentence, whether or not that gave a sound one."""
 
     passage = models.ForeignKey("rag.Passage", models.CASCADE, related_name="+", db_index=False)
-    start = models.PositiveIntegerField()  # of the paragraph, in the passage
-    sort = models.CharField(max_length=8, blank=True)  # empty if the paragraph has nothing to ask about
+    start = models.PositiveIntegerField()  # of the sentence, in the passage
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["passage", "start", "sort"], name="drafted_once")]
+        constraints = [models.UniqueConstraint(fields=["passage", "start"], name="drafted_once")]
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"

@@ -124,7 +124,7 @@ def _sources(quiz: Quiz) -> list[list[Passage]]:
     if quiz.passage_ids:
         readable = Passage.objects.filter(document__in=topics.values("document")).select_related("document")
         found = readable.in_bulk(quiz.passage_ids)
-        return [[found[pk]] for pk in quiz.passage_ids if pk in found]
+        return [[found[pk] for pk in quiz.passage_ids if pk in found]]
     asked, mastery = Counter(quiz.posed.values_list("topic", flat=True)), _mastery(quiz.user)
     ordered = sorted(topics, key=lambda topic: (asked[topic.pk], mastery.get(topic.pk, UNTRIED), random.random()))
     return [list(passages_of(topic)) for topic in ordered[:TOPICS_IN_VIEW]]

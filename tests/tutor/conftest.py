@@ -26,13 +26,12 @@ current slows at the sea. A **distributary** is a branch that leaves the main co
 @pytest.fixture
 def teacher(model):
     """The chat model, as it answers the tutor. Its `answers` overrule the literal ones."""
-    asked = []
 
     def structured(request):
         fields = request.schema["properties"]
         if "language" in fields:
             return "{}"
-        answer = answer_for_tutor(fields, request.messages[-1].content, asked) | model.answers
+        answer = answer_for_tutor(fields, request.messages[-1].content) | model.answers
         return json.dumps({name: value for name, value in answer.items() if name in fields})
 
     model.structured, model.answers = structured, {}

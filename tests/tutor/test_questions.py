@@ -43,9 +43,9 @@ def test_an_unsound_question_is_never_shown(quiz_on, teacher, answers):
 
 @pytest.mark.parametrize(("also_wrong", "options"), [("Moss sings.", 3), (MEANDER.upper(), None)])
 def test_an_option_that_is_also_right_is_left_out(quiz_on, teacher, also_wrong, options):
-    teacher.answers = {"wrong": ["Floods spread fertile silt over nearby fields.", "Ice burns.", also_wrong]}
+    teacher.answers = {"false": ["Floods spread fertile silt over nearby fields.", "Ice burns.", also_wrong]}
     quiz_on()
-    teacher.answers["wrong"][2] = also_wrong if options else "Ice burns."
+    teacher.answers["false"][2] = also_wrong if options else "Ice burns."
     quiz_on(count=2)
     assert [len(one.options) for one in Question.objects.filter(sort="choice")] == ([options] if options else [])
 

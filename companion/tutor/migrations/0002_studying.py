@@ -24,7 +24,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("start", models.PositiveIntegerField()),
-                ("sort", models.CharField(blank=True, max_length=8)),
             ],
         ),
         migrations.CreateModel(
@@ -411,7 +410,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="drafted",
-            constraint=models.UniqueConstraint(fields=("passage", "start", "sort"), name="drafted_once"),
+            constraint=models.UniqueConstraint(fields=("passage", "start"), name="drafted_once"),
         ),
         migrations.AddIndex(
             model_name="guide",

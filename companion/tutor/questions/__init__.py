@@ -1,1 +1,1 @@
-"""The model writes questions from a document's paragraphs, and each is checked before anybody sees it."""
+"""The model writes questions from a document's sentences, and each is checked before anybody sees it."""

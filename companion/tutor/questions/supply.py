@@ -1,7 +1,9 @@
 """Chooses what to write a question on next, and stores it for all who may read the document."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,7 +13,7 @@ from common.leases import LeaseLost
 from common.ordering import each_in_turn
 from companion.accounts.models import User
 from companion.tutor.models import Drafted, Question
-from companion.tutor.questions.paragraphs import Paragraph, paragraphs_of
+from companion.tutor.questions.ideas import Idea, ideas_in
 from companion.tutor.questions.vetting import Unsound, vetted
 from companion.tutor.questions.writing import TASKS, draft
 from companion.tutor.topics import topic_of
@@ -22,6 +24,8 @@ from rag.models import Document, Passage
 logger = logging.getLogger(__name__)
 
 SORTS = list(TASKS)
+PASSAGES_IN_VIEW = 4
+FOR_VARIETY, FOR_COVERAGE = 0.15, 0.05  # beside a classifier's score
 MOST_FAILURES = 10  # in a row, after which the passages are taken to have no more to give
 
 
@@ -33,61 +37,61 @@ def askable(user: User) -> QuerySet[Question]:
 
 
 def write_question(groups: Sequence[Sequence[Passage]], number: int, asker: Asker) -> Question | None:
-    """A new question from the first group of passages that has a fresh paragraph. `number` varies its sort.
+    """A new question from the first group of passages that has an untried sentence. `number` varies its sort.
 
     None if they have nothing more to give. Raises ModelError, and LeaseLost if the asker is cancelled.
     """
     unreadable = 0
-    for failures, (paragraph, sort) in enumerate(_untried(groups, number)):
-        if failures == MOST_FAILURES:
-            break
-        drafted = draft(paragraph, sort, asker)
+    wanted = SORTS[number % len(SORTS)]
+    for idea in islice(each_in_turn(_untried(passages, wanted) for passages in groups), MOST_FAILURES):
+        drafted = draft(idea, asker)
         _stop_if_cancelled(asker)
         if drafted is None:
             unreadable += 1
             if unreadable > 1:
                 raise ModelError("The chat model did not write a question that could be read.", permanent=True)
             continue
-        question = None
-        if drafted.text:
-            others = Question.objects.filter(topic__document=paragraph.passage.document_id, sort__in=SORTS)
-            try:
-                question = vetted(drafted, paragraph, list(others), asker)
-            except Unsound as fault:
-                logger.info("A drafted question was dropped. %s", fault)
-            _stop_if_cancelled(asker)
-        if _save(paragraph, sort if drafted.text else "", question) and question:
+        others = Question.objects.filter(topic__document=idea.passage.document_id, sort__in=SORTS)
+        try:
+            question = vetted(drafted, idea, list(others), asker)
+        except Unsound as fault:
+            logger.info("A drafted question was dropped. %s", fault)
+            question = None
+        _stop_if_cancelled(asker)
+        if _save(idea, question) and question:
             return question
     return None
 
 
-def _untried(groups: Sequence[Sequence[Passage]], number: int) -> Iterator[tuple[Paragraph, Question.Sort]]:
-    """Every paragraph gets one question before any gets two."""
-    sorts = SORTS[number % len(SORTS) :] + SORTS[: number % len(SORTS)]
-    for tries in range(len(SORTS)):
-        for paragraph in each_in_turn(paragraphs_of(passages) for passages in groups):
-            drafts = Drafted.objects.filter(passage=paragraph.passage, start=paragraph.start)
-            tried = set(drafts.values_list("sort", flat=True))
-            if len(tried) == tries and "" not in tried:
-                sort = next(sort for sort in sorts if sort not in tried)
-                yield paragraph, sort
-                sorts.sort(key=lambda one: one == sort)  # after a failure, another sort may suit these passages better
+def _untried(passages: Sequence[Passage], wanted: str) -> Iterator[Idea]:
+    """The most promising first, a few passages at a time. Those that have been asked about least go first."""
+    drafts = list(Drafted.objects.filter(passage__in=passages).values_list("passage", "start"))
+    tried, tries = set(drafts), Counter(passage_id for passage_id, _start in drafts)
+
+    def worth(idea: Idea) -> float:
+        return idea.promise + (FOR_VARIETY if idea.sort == wanted else 0) - FOR_COVERAGE * tries[idea.passage.pk]
+
+    in_order = sorted(passages, key=lambda passage: tries[passage.pk])
+    for first in range(0, len(in_order), PASSAGES_IN_VIEW):
+        ideas = [idea for passage in in_order[first : first + PASSAGES_IN_VIEW] for idea in ideas_in(passage)]
+        fresh = [idea for idea in ideas if (idea.passage.pk, idea.sentence.start) not in tried]
+        yield from sorted(fresh, key=worth, reverse=True)
 
 
 def _stop_if_cancelled(asker: Asker) -> None:
-    """A call that was cut short says nothing about the paragraph."""
+    """A call that was cut short says nothing about the sentence."""
     if asker.cancellation.cancelled:
         raise LeaseLost
 
 
 @transaction.atomic
-def _save(paragraph: Paragraph, sort: str, question: Question | None) -> bool:
+def _save(idea: Idea, question: Question | None) -> bool:
     """False if the document has changed meanwhile, or another worker was quicker."""
-    passage = paragraph.passage
+    passage = idea.passage
     Document.objects.filter(pk=passage.document_id).select_for_update(no_key=True).exists()
     if not Passage.objects.filter(pk=passage.pk).exists():
         return False
-    _drafted, is_new = Drafted.objects.get_or_create(passage=passage, start=paragraph.start, sort=sort)
+    _drafted, is_new = Drafted.objects.get_or_create(passage=passage, start=idea.sentence.start)
     if is_new and question:
         question.topic = topic_of(passage)
         question.save()

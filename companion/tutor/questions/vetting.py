@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from common import asking
 from common.asking import Asker
 from companion.tutor.models import Question
-from companion.tutor.questions.paragraphs import Paragraph
+from companion.tutor.questions.ideas import Idea
 from companion.tutor.questions.writing import Draft
 from inference.errors import ModelError
 from rag.checking import Check, Checker
-from rag.checking.wording import shared_words
+from rag.checking.wording import premise, shared_words
 from rag.excerpts import Excerpt, one_quote
 from search.encoders import entailment
 from search.sentences import sentences
@@ -18,7 +18,8 @@ from search.sentences import sentences
 LONGEST = 400  # characters, of a question, a key or an option
 FEWEST_WRONG_OPTIONS = 2
 SAME_WORDS = 0.8
-SAYS_THE_SAME = 0.5  # a probability from the entailment model
+LIKELY, POSSIBLE = 0.5, 0.3  # probabilities from the entailment model
+
 
 STANDS_ALONE = asking.Question(
     'A student gets this exam question without the book. Say whether it is about "the subject" and so can be '
@@ -30,7 +31,7 @@ STANDS_ALONE = asking.Question(
         ("A ship sails from the sea into a river. What would happen to its draught?", {"about": "the subject"}),
         ("Why is this process so slow?", {"about": "the page"}),
         ("How does a tariff differ from a quota?", {"about": "the subject"}),
-        ("According to the passage, why did the second jar break?", {"about": "the page"}),
+        ("Why does the jar in the example break?", {"about": "the page"}),
     ],
     most_tokens=12,
 )
@@ -40,18 +41,18 @@ class Unsound(Exception):
     """The message says which check the question failed."""
 
 
-def vetted(draft: Draft, paragraph: Paragraph, others: Iterable[Question], asker: Asker) -> Question:
+def vetted(draft: Draft, idea: Idea, others: Iterable[Question], asker: Asker) -> Question:
     """An unsaved question. Raises Unsound and ModelError."""
-    if not draft.key or max(map(len, [draft.text, draft.key, *draft.wrong])) > LONGEST:
+    if not (draft.text and draft.key) or max(map(len, [draft.text, draft.key, *draft.wrong])) > LONGEST:
         raise Unsound("It is malformed.")
-    if shared_words(draft.key, draft.text) == 1:
+    if shared_words(draft.key, draft.text) >= SAME_WORDS:
         raise Unsound("The question gives its key away.")
     if any(_repeats(draft, other) for other in others):
         raise Unsound("It has been asked before.")
 
-    checker = Checker(paragraph.excerpts, draft.text, background=asker.background)
+    checker = Checker(idea.excerpts, draft.text, background=asker.background)
     sources = _sources_of_key(draft.key, checker)
-    options = _options(draft, checker, asker) if draft.sort == Question.Sort.CHOICE else []
+    options = _options(draft, idea, asker) if draft.sort == Question.Sort.CHOICE else []
     if asker.ask(STANDS_ALONE, draft.text).get("about") != "the subject":
         raise Unsound("It does not stand alone.")
     return Question(
@@ -59,8 +60,8 @@ def vetted(draft: Draft, paragraph: Paragraph, others: Iterable[Question], asker
         text=draft.text,
         key=draft.key,
         options=options,
-        passage=paragraph.passage,
-        page=paragraph.passage.page,
+        passage=idea.passage,
+        page=idea.passage.page,
         quote=one_quote(sources),
     )
 
@@ -87,14 +88,17 @@ def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
     return [excerpt for check in checks for excerpt in check.excerpts]
 
 
-def _options(draft: Draft, checker: Checker, asker: Asker) -> list[str]:
-    """The key, and those wrong options that follow neither from the text nor from the key."""
+def _options(draft: Draft, idea: Idea, asker: Asker) -> list[str]:
+    """The key, and those wrong options that are at odds with it and do not follow from the text."""
     distinct = {option.casefold(): option for option in draft.wrong if option}
     distinct.pop(draft.key.casefold(), None)
-    wrong = [option for option in distinct.values() if checked(checker, option).verdict != "supported"]
-    if wrong:
-        judged = entailment().judge([(draft.key, option) for option in wrong], background=asker.background)
-        wrong = [option for option, one in zip(wrong, judged, strict=True) if one.entailment < SAYS_THE_SAME]
+    wrong = []
+    for option in distinct.values():
+        claim = f"{draft.text} {option}"
+        pairs = [(f"{draft.text} {draft.key}", claim), (premise(idea.excerpts), claim)]
+        by_key, by_text = entailment().judge(pairs, background=asker.background)
+        if by_key.contradiction >= LIKELY and by_text.entailment < POSSIBLE:
+            wrong.append(option)
     if len(wrong) < FEWEST_WRONG_OPTIONS:
         raise Unsound("Another option may be right.")
     return random.sample([draft.key, *wrong], len(wrong) + 1)

@@ -1,4 +1,4 @@
-"""Has the model draft one question from one paragraph."""
+"""Has the model draft one question on one sentence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,68 +7,82 @@ from common import asking
 from common.asking import TEXT, Asker, text_in, texts_in
 from common.languages import in_language_of
 from companion.tutor.models import Question
-from companion.tutor.questions.paragraphs import Paragraph
+from companion.tutor.questions.ideas import Idea
+from rag.checking.wording import spelled_out
 
 Sort = Question.Sort
 WRONG_OPTIONS = 3
 
-TASKS = {
-    Sort.WHY: 'Ask for a reason that the text gives, starting with "Why".',
-    Sort.CHOICE: "Ask a multiple-choice question.",
-    Sort.HOW: 'Ask how something works, starting with "How".',
-    Sort.APPLY: "Describe a case, and ask what would happen.",
-    Sort.COMPARE: "Ask how two things in the text differ.",
+TASKS: dict[str, str] = {
+    Sort.WHY: "Ask why.",
+    Sort.CHOICE: "",
+    Sort.HOW: "Ask how.",
+    Sort.APPLY: "Give the condition, and ask what would happen.",
+    Sort.COMPARE: "Ask how they differ.",
 }
 
 _RULES = (
-    "You are a teacher who sets an exam question on the main idea of a text. The student will not see the text, so "
-    "the question names its subject and never mentions the text or a picture. The answer is one short, whole sentence "
-    "that the text states. If the text only describes a picture, lists aims or sets an exercise, leave everything empty."
+    "You are a teacher. Turn the fact into an exam question, and answer it from the fact in one short sentence. The "
+    "student will not see the text, so the question names its subject in full. It must not contain the answer."
 )
-_COASTS = (
-    "Sea breezes\nLand warms faster than water. By day, air over the land heats up and rises, and cool air flows in "
-    "from the sea to replace it. At night the land cools faster, so the breeze blows out to sea."
-)
-_PICTURE = "Castles\nThe drawing shows a keep on the left and a gate on the right. Watch the video to see inside."
+
+
+def _task(context: str, fact: str, sort: str) -> str:
+    return f"Context: {context}\nFact: {fact}\n{TASKS[sort]}".strip()
+
 
 OPEN = asking.Question(
     _RULES,
     {"question": TEXT, "answer": TEXT},
     [
         (
-            f"{_COASTS}\n\n{TASKS[Sort.WHY]}",
+            _task(
+                "Ships. A steel hull is hollow.", "It floats because it displaces its own weight of water.", Sort.WHY
+            ),
+            {"question": "Why does a steel hull float?", "answer": "It displaces its own weight of water."},
+        ),
+        (
+            _task("Prices.", "If a price floor is set above the market price, a surplus builds up.", Sort.APPLY),
             {
-                "question": "Why does a breeze blow in from the sea by day?",
-                "answer": "Air over the land heats up and rises, and cool air from the sea replaces it.",
+                "question": "What would happen if a price floor were set above the market price?",
+                "answer": "A surplus would build up.",
             },
         ),
-        (f"{_PICTURE}\n\n{TASKS[Sort.HOW]}", {"question": "", "answer": ""}),
         (
-            "Prices\nA price floor is a legal minimum price. Set above the market price, it makes sellers offer more "
-            f"than buyers want, which leaves a surplus.\n\n{TASKS[Sort.APPLY]}",
+            _task("Rust. Paint protects iron.", "It does so by keeping water and oxygen from the metal.", Sort.HOW),
             {
-                "question": "A government sets a minimum price for milk above the market price. What would happen?",
-                "answer": "Sellers offer more than buyers want, which leaves a surplus.",
+                "question": "How does paint protect iron from rust?",
+                "answer": "It keeps water and oxygen from the metal.",
+            },
+        ),
+        (
+            _task("Trade.", "Whereas a tariff taxes imports, a quota limits their quantity.", Sort.COMPARE),
+            {
+                "question": "How does a tariff differ from a quota?",
+                "answer": "A tariff taxes imports, but a quota limits their quantity.",
             },
         ),
     ],
     most_tokens=130,
 )
 CHOICE = asking.Question(
-    f"{_RULES} The three wrong answers are mistakes that students really make, as long as the answer and plainly false.",
-    {"question": TEXT, "answer": TEXT, "wrong": {"type": "array", "items": TEXT, "maxItems": WRONG_OPTIONS}},
+    f"{_RULES} Then give three false answers of the same length, as a student who mixes things up would give them.",
+    {"question": TEXT, "answer": TEXT, "false": {"type": "array", "items": TEXT, "maxItems": WRONG_OPTIONS}},
     [
-        (_PICTURE, {"question": "", "answer": "", "wrong": []}),
         (
-            _COASTS,
+            _task("Prices.", "A price floor is a legal minimum price.", Sort.CHOICE),
             {
-                "question": "Why does the breeze on a coast blow out to sea at night?",
-                "answer": "The land cools faster than the water.",
-                "wrong": [
-                    "The water cools faster than the land.",
-                    "The ebbing tide drags the air with it.",
-                    "The land stays warmer all night.",
-                ],
+                "question": "What is a price floor?",
+                "answer": "A legal minimum price",
+                "false": ["A legal maximum price", "The cost of making a good", "A tax on every sale"],
+            },
+        ),
+        (
+            _task("Weather. Air holds water vapour.", "Its change into droplets is called condensation.", Sort.CHOICE),
+            {
+                "question": "What happens in condensation?",
+                "answer": "Water vapour changes into droplets",
+                "false": ["Droplets change into water vapour", "Droplets freeze into ice", "Air changes into water"],
             },
         ),
     ],
@@ -79,19 +93,18 @@ CHOICE = asking.Question(
 @dataclass(frozen=True)
 class Draft:
     sort: str
-    text: str  # empty if the paragraph has nothing to ask about
+    text: str
     key: str
     wrong: Sequence[str] = ()
 
 
-def draft(paragraph: Paragraph, sort: Sort, asker: Asker) -> Draft | None:
+def draft(idea: Idea, asker: Asker) -> Draft | None:
     """None if the model's answer cannot be read. Raises ModelError."""
-    source = f"{paragraph.heading}\n{paragraph.text}"
-    if sort == Sort.CHOICE:
-        answer = asker.ask(CHOICE, source + in_language_of(paragraph.text))
-    else:
-        answer = asker.ask(OPEN, f"{source}\n\n{TASKS[sort]}{in_language_of(paragraph.text)}")
+    context = " ".join([f"{idea.heading}.", *map(spelled_out, idea.before)])
+    task = _task(context, spelled_out(idea.sentence), idea.sort) + in_language_of(idea.sentence.text)
+    is_choice = idea.sort == Sort.CHOICE
+    answer = asker.ask(CHOICE if is_choice else OPEN, task)
     if "question" not in answer:
         return None
-    wrong = texts_in(answer.get("wrong"))[:WRONG_OPTIONS] if sort == Sort.CHOICE else []
-    return Draft(sort, text_in(answer["question"]), text_in(answer.get("answer")), wrong)
+    wrong = texts_in(answer.get("false"))[:WRONG_OPTIONS] if is_choice else []
+    return Draft(idea.sort, text_in(answer["question"]), text_in(answer.get("answer")), wrong)
