@@ -93,7 +93,7 @@ def answer_for_tutor(fields, about):
         return {"ideas": sentences[:2], "terms": ["meander", "glacier"]}
     if "wants" in fields:
         return {"wants": "quiz" if "quiz" in about.lower() else "lesson", "subject": about.partition(" on ")[2]}
-    return {"about": "the subject", "reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
+    return {"about": "the subject", "true": [], "reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
 
 
 def scripted_learner():

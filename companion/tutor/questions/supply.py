@@ -69,7 +69,9 @@ def _untried(passages: Sequence[Passage], wanted: str) -> Iterator[Idea]:
     tried, tries = set(drafts), Counter(passage_id for passage_id, _start in drafts)
 
     def worth(idea: Idea) -> float:
-        return idea.promise + (FOR_VARIETY if idea.sort == wanted else 0) - FOR_COVERAGE * tries[idea.passage.pk]
+        # Definitions are the easiest to spot, and would otherwise crowd out the questions that take reasoning.
+        variety = FOR_VARIETY if idea.sort == wanted else -FOR_VARIETY if idea.sort == Question.Sort.CHOICE else 0
+        return idea.promise + variety - FOR_COVERAGE * tries[idea.passage.pk]
 
     in_order = sorted(passages, key=lambda passage: tries[passage.pk])
     for first in range(0, len(in_order), PASSAGES_IN_VIEW):

@@ -10,15 +10,13 @@ from companion.tutor.questions.ideas import Idea
 from companion.tutor.questions.writing import Draft
 from inference.errors import ModelError
 from rag.checking import Check, Checker
-from rag.checking.wording import premise, shared_words
+from rag.checking.wording import shared_words
 from rag.excerpts import Excerpt, one_quote
-from search.encoders import entailment
 from search.sentences import sentences
 
 LONGEST = 400  # characters, of a question, a key or an option
 FEWEST_WRONG_OPTIONS = 2
 SAME_WORDS = 0.8
-LIKELY, POSSIBLE = 0.5, 0.3  # probabilities from the entailment model
 
 
 STANDS_ALONE = asking.Question(
@@ -37,6 +35,25 @@ STANDS_ALONE = asking.Question(
 )
 
 
+def _numbered(question: str, options: list[str]) -> str:
+    return "\n".join([question, *(f"{number}. {option}" for number, option in enumerate(options, 1))])
+
+
+TRUE_OPTIONS = asking.Question(
+    "Give the number of every option that is a true answer to the question. There may be several.",
+    {"true": {"type": "array", "items": {"type": "integer"}, "maxItems": 4}},
+    [
+        (_numbered("What is a type of rock?", ["Granite", "Nylon", "Basalt"]), {"true": [1, 3]}),
+        (_numbered("What is a tariff?", ["A limit on exports", "A loan", "A tax on imports"]), {"true": [3]}),
+        (
+            _numbered("What does a battery do?", ["It cools wires", "It stores energy", "It gives power"]),
+            {"true": [2, 3]},
+        ),
+    ],
+    most_tokens=20,
+)
+
+
 class Unsound(Exception):
     """The message says which check the question failed."""
 
@@ -52,7 +69,7 @@ def vetted(draft: Draft, idea: Idea, others: Iterable[Question], asker: Asker) -
 
     checker = Checker(idea.excerpts, draft.text, background=asker.background)
     sources = _sources_of_key(draft.key, checker)
-    options = _options(draft, idea, asker) if draft.sort == Question.Sort.CHOICE else []
+    options = _options(draft, checker, asker) if draft.sort == Question.Sort.CHOICE else []
     if asker.ask(STANDS_ALONE, draft.text).get("about") != "the subject":
         raise Unsound("It does not stand alone.")
     return Question(
@@ -88,17 +105,14 @@ def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
     return [excerpt for check in checks for excerpt in check.excerpts]
 
 
-def _options(draft: Draft, idea: Idea, asker: Asker) -> list[str]:
-    """The key, and those wrong options that are at odds with it and do not follow from the text."""
+def _options(draft: Draft, checker: Checker, asker: Asker) -> list[str]:
+    """The key, and those wrong options that neither the text nor the model's own knowledge makes right."""
     distinct = {option.casefold(): option for option in draft.wrong if option}
     distinct.pop(draft.key.casefold(), None)
-    wrong = []
-    for option in distinct.values():
-        claim = f"{draft.text} {option}"
-        pairs = [(f"{draft.text} {draft.key}", claim), (premise(idea.excerpts), claim)]
-        by_key, by_text = entailment().judge(pairs, background=asker.background)
-        if by_key.contradiction >= LIKELY and by_text.entailment < POSSIBLE:
-            wrong.append(option)
+    wrong = [option for option in distinct.values() if checked(checker, option).verdict != "supported"]
+    if len(wrong) >= FEWEST_WRONG_OPTIONS:
+        true = asker.ask(TRUE_OPTIONS, _numbered(draft.text, [*wrong, draft.key])).get("true")
+        wrong = [option for number, option in enumerate(wrong, 1) if isinstance(true, list) and number not in true]
     if len(wrong) < FEWEST_WRONG_OPTIONS:
         raise Unsound("Another option may be right.")
     return random.sample([draft.key, *wrong], len(wrong) + 1)
