@@ -132,9 +132,7 @@ class Lesson:
             return wording.verdict(asked.question, mark)
         attempts.note_hint(asked)
         if move == "simpler" and asked.question.passage:
-            request = (
-                f"I don't understand this. Explain it very simply, with an everyday example: {asked.question.text}"
-            )
+            request = f"Explain this very simply, with an everyday example: {asked.question.quote}"
             return ToExplain(request, [asked.question.passage])
         hint = hints.hint_at_hand(asked) or hints.write_hint(asked.question, self._asker)
         return Said(f"**{_('Hint:')}** {as_markdown(hint)}")

@@ -12,11 +12,13 @@ from inference.errors import ModelError
 from rag.checking import Check, Checker
 from rag.checking.wording import shared_words
 from rag.excerpts import Excerpt, one_quote
+from search.encoders import entailment
 from search.sentences import sentences
 
 LONGEST = 400  # characters, of a question, a key or an option
 FEWEST_WRONG_OPTIONS = 2
 SAME_WORDS = 0.8
+LIKELY = 0.5  # a probability from the entailment model
 
 
 STANDS_ALONE = asking.Question(
@@ -69,6 +71,8 @@ def vetted(draft: Draft, idea: Idea, others: Iterable[Question], asker: Asker) -
 
     checker = Checker(idea.excerpts, draft.text, background=asker.background)
     sources = _sources_of_key(draft.key, checker)
+    if draft.sort == Question.Sort.APPLY and not _states_the_case(draft, sources, asker):
+        raise Unsound("It assumes something that the text does not say.")
     options = _options(draft, checker, asker) if draft.sort == Question.Sort.CHOICE else []
     if asker.ask(STANDS_ALONE, draft.text).get("about") != "the subject":
         raise Unsound("It does not stand alone.")
@@ -103,6 +107,12 @@ def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
     if not checks or any(check.verdict != "supported" for check in checks):
         raise Unsound("The text does not support its key.")
     return [excerpt for check in checks for excerpt in check.excerpts]
+
+
+def _states_the_case(draft: Draft, sources: list[Excerpt], asker: Asker) -> bool:
+    """A key can be the text's own words, and yet answer a question that has the condition the wrong way round."""
+    pair = (one_quote(sources), f"{draft.text} {draft.key}")
+    return entailment().judge([pair], background=asker.background)[0].entailment >= LIKELY
 
 
 def _options(draft: Draft, checker: Checker, asker: Asker) -> list[str]:
