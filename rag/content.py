@@ -1,7 +1,8 @@
-"""The parts of a passage that teach its subject, without the captions, aims, exercises and links around them."""
+"""Tells the blocks of a passage that teach its subject from the captions, aims, exercises and links around them."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from rag.classifiers import apparatus
@@ -12,19 +13,23 @@ OPENING = 160  # characters of a block, which tell what it is
 _LIST_ITEM = re.compile(r"(?:•|\d{1,2}\.) ")
 
 
-def content_blocks(excerpts: Sequence[Excerpt]) -> list[list[Excerpt]]:
+@dataclass(frozen=True)
+class Block:
+    excerpts: list[Excerpt]
+    teaches: bool  # a guess, so those that do not are kept as a last resort
+
+
+def blocks_of(excerpts: Sequence[Excerpt]) -> Iterator[Block]:
     """The excerpts are one passage's."""
-    content, is_content = [], True
-    for place, block in enumerate(_blocks(excerpts)):
+    teaches = True
+    for place, block in enumerate(_split(excerpts)):
         text = " ".join(one.text for one in block)
         if not (place and _LIST_ITEM.match(text)):  # an item goes with the words that lead into its list
-            is_content = not text.endswith("?") and not _is_apparatus(text[:OPENING])
-        if is_content:
-            content.append(block)
-    return content
+            teaches = not text.endswith("?") and not _is_apparatus(text[:OPENING])
+        yield Block(block, teaches)
 
 
-def _blocks(excerpts: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:
+def _split(excerpts: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:
     block: list[Excerpt] = []
     for excerpt in excerpts:
         if block and excerpt.passage[: excerpt.start].endswith("\n\n"):

@@ -10,6 +10,8 @@ from rag.checking.segments import Segment, segments
 from rag.excerpts import Excerpt
 
 LONGEST_REMARK = 80  # characters
+LONGEST_WORD = 24
+_HALF_A_WORD = re.compile(r"(?<=\. )\w{1,24}\Z")
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
 
@@ -31,9 +33,12 @@ class CheckedDraft(Draft):
 
     def feed(self, piece: str) -> str:
         self._written += piece
-        if not _MAY_END_SEGMENT.search(self._written, max(self._judged, len(self._written) - len(piece) - 8)):
+        if not _MAY_END_SEGMENT.search(
+            self._written, max(self._judged, len(self._written) - len(piece) - LONGEST_WORD)
+        ):
             return ""
-        return self._judge(segments(self._written)[:-1])
+        # Whether a full stop ends a sentence can depend on the whole of the next word, as in "am 8. Februar".
+        return self._judge(segments(_HALF_A_WORD.sub("", self._written))[:-1])
 
     def finish(self, complete: bool) -> str:
         return self._judge(segments(self._written)[: None if complete else -1])

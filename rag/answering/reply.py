@@ -21,6 +21,15 @@ from rag.excerpts import Excerpt
 TEMPERATURE = 0.2
 ANOTHER_TEMPERATURE = 0.8  # when the user asks for another reply to the same message
 
+# In the other languages that the built-in model writes.
+NOT_FOUND = {
+    "French": "Je n’ai pas trouvé de réponse à cela dans les documents.",
+    "German": "Dazu habe ich in den Dokumenten keine Antwort gefunden.",
+    "Italian": "Non ho trovato una risposta nei documenti.",
+    "Portuguese": "Não encontrei uma resposta para isso nos documentos.",
+    "Spanish": "No he encontrado una respuesta a eso en los documentos.",
+}
+
 
 def answer(
     reading: Reading,
@@ -159,5 +168,7 @@ def _abstain(reading: Reading, evidence: Evidence) -> Iterator[str | Answer]:
         yield (content := gettext("This chat answers from your documents only. What would you like to know?"))
         yield Answer(content, abstained=True)
         return
-    yield (content := gettext("I could not find an answer to that in the documents."))
+    yield (
+        content := NOT_FOUND.get(reading.language) or gettext("I could not find an answer to that in the documents.")
+    )
     yield Answer(content, abstained=True, nearest=[one.cite() for one in evidence.nearest], from_documents=False)

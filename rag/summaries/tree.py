@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from common.asking import Asker
-from rag.content import content_blocks
+from rag.content import blocks_of
 from rag.excerpts import without_overlap
 from rag.models import HEADING_JOINT, Collection, Document, Passage, Point, Summary
 from rag.summaries.writing import Written, summarise_passages, summarise_points
@@ -123,7 +123,9 @@ def _write(document: Document, node: Node, children: list[Summary], asker: Asker
     if children:
         return summarise_points(node.title, _points_of(children), asker)
     passages = document.passages.filter(position__range=(node.first, node.last)).order_by("position")
-    excerpts = [one for group in without_overlap(passages) for block in content_blocks(group) for one in block]
+    blocks = [block for excerpts in without_overlap(passages) for block in blocks_of(excerpts)]
+    teaching = [block for block in blocks if block.teaches] or blocks
+    excerpts = [excerpt for block in teaching for excerpt in block.excerpts]
     return summarise_passages(node.title, excerpts, asker) if excerpts else Written([])
 
 

@@ -23,9 +23,25 @@ current slows at the sea. A **distributary** is a branch that leaves the main co
 """
 
 
+ROLES = {
+    "meander": "why",
+    "thalweg": "choice",
+    "tributary": "how",
+    "rain": "apply",
+    "Floods": "compare",
+    "estuary": "why",
+}
+
+
+def role_of(sentence):
+    return next(((sort, 0.5) for word, sort in ROLES.items() if word in sentence), ("how", 0.2))
+
+
 @pytest.fixture
-def teacher(model):
+def teacher(model, monkeypatch):
     """The chat model, as it answers the tutor. Its `answers` overrule the literal ones."""
+    monkeypatch.setattr("companion.tutor.questions.ideas._role", role_of)
+    monkeypatch.setattr("rag.content._is_apparatus", lambda opening: opening.startswith("The drawing"))
 
     def structured(request):
         fields = request.schema["properties"]

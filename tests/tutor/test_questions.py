@@ -3,7 +3,7 @@ from django.core.files.base import ContentFile
 
 from companion.accounts.models import SiteSettings
 from companion.tutor import attempts, quizzes, work
-from companion.tutor.models import Drafted, Question, Quiz, Review
+from companion.tutor.models import Drafted, Question, Quiz, Review, Topic
 from companion.tutor.progress import masteries
 from companion.tutor.topics import refresh
 from inference.errors import ModelError
@@ -41,13 +41,36 @@ def test_an_unsound_question_is_never_shown(quiz_on, teacher, answers):
     assert quiz.status == "failed" and "No sound question" in quiz.error and not Question.objects.exists()
 
 
-@pytest.mark.parametrize(("also_wrong", "options"), [("Moss sings.", 3), (MEANDER.upper(), None)])
-def test_an_option_that_is_also_right_is_left_out(quiz_on, teacher, also_wrong, options):
-    teacher.answers = {"false": ["Floods spread fertile silt over nearby fields.", "Ice burns.", also_wrong]}
-    quiz_on()
-    teacher.answers["false"][2] = also_wrong if options else "Ice burns."
+@pytest.mark.parametrize(
+    ("second", "found_true", "options"),
+    [("Moss sings.", [], [4]), (MEANDER, [], [3]), ("Moss sings.", [1], [3]), (MEANDER, [1], [])],
+)
+def test_an_option_that_is_also_right_is_left_out(quiz_on, teacher, second, found_true, options):
+    teacher.answers = {"false": ["Ice burns.", second, "Owls dig canals."], "true": found_true}
     quiz_on(count=2)
-    assert [len(one.options) for one in Question.objects.filter(sort="choice")] == ([options] if options else [])
+    assert [len(one.options) for one in Question.objects.filter(sort="choice")] == options
+
+
+def test_a_case_that_its_quote_does_not_state_is_not_asked(quiz_on, teacher):
+    working = teacher.structured
+
+    def with_a_made_up_case(request):
+        is_case = request.messages[-1].content.endswith("what would happen.")
+        teacher.answers = {"question": "What if a drought came one hot summer?"} if is_case else {}
+        return working(request)
+
+    teacher.structured = with_a_made_up_case
+    assert quiz_on(count=5).done == 5 and not Question.objects.filter(sort="apply").exists()
+
+
+def test_a_caption_is_asked_about_last(shelve, owner, teacher, work_off):
+    shelve(
+        {"a.md": "The drawing has a blue meander beside green hills.\n\nRapids form where hard rock crosses the bed."}
+    )
+    refresh(Document.objects.all())
+    quiz = quizzes.start_quiz(owner, "Test", list(Topic.objects.all()), 1)
+    work_off()
+    assert quiz.posed.get().question.key.startswith("Rapids")
 
 
 def test_prepared_questions_are_shared_and_start_a_quiz_at_once(topics, owner, outsider, signed_in, teacher, work_off):

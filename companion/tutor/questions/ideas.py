@@ -10,14 +10,14 @@ from functools import lru_cache
 
 from companion.tutor.questions import roles
 from rag.classifiers.labels import scores_of
-from rag.content import content_blocks
+from rag.content import blocks_of
 from rag.excerpts import Excerpt, excerpts_of
 from rag.models import HEADING_JOINT, Passage
 from search.terms import content_terms
 
 SENTENCES_BEFORE = 2
 LEAST_TERMS = 4
-FOR_A_KEY_TERM = 0.1
+FOR_A_KEY_TERM, AGAINST_APPARATUS = 0.1, 0.6  # beside the classifier's score
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,16 @@ class Idea:
 
 def ideas_in(passage: Passage) -> Iterator[Idea]:
     key_terms = [term.casefold() for term in passage.document.key_terms]
-    for block in content_blocks(excerpts_of(passage)):
-        for place, sentence in enumerate(block):
+    for block in blocks_of(excerpts_of(passage)):
+        for place, sentence in enumerate(block.excerpts):
             if len(set(content_terms(sentence.text))) < LEAST_TERMS or sentence.text.endswith("?"):
                 continue
-            sort, score = _role(sentence.text)
-            has_key_term = any(term in sentence.text.casefold() for term in key_terms)
-            before = block[max(place - SENTENCES_BEFORE, 0) : place]
-            yield Idea(passage, sentence, before, sort, score + (FOR_A_KEY_TERM if has_key_term else 0))
+            sort, promise = _role(sentence.text)
+            if any(term in sentence.text.casefold() for term in key_terms):
+                promise += FOR_A_KEY_TERM
+            if not block.teaches:
+                promise -= AGAINST_APPARATUS
+            yield Idea(passage, sentence, block.excerpts[max(place - SENTENCES_BEFORE, 0) : place], sort, promise)
 
 
 @lru_cache(4096)  # a quiz looks at the same sentences for each of its questions

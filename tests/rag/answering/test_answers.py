@@ -48,6 +48,19 @@ def test_without_evidence_it_says_so_and_offers_what_is_nearest(shelve, ask, mod
     assert ask("Who painted Guernica?").from_documents is False
 
 
+def test_a_sources_only_reply_is_not_cut_at_a_german_date(shelve, ask, model):
+    sentence = "Die Mühle wurde am 8. Februar 1822 eröffnet."
+    shelve({"muehle.md": sentence})
+    model.reply = list(sentence)
+    assert ask("Wann wurde die Mühle eröffnet?", sources_only=True).message.content == sentence
+
+
+def test_it_abstains_in_the_askers_language(shelve, ask):
+    shelve({"mill.md": MILL})
+    reply = ask("¿Quién pintó los cuadros más famosos del museo?", sources_only=True)
+    assert reply.abstained and reply.message.content.startswith("No he encontrado")
+
+
 def test_a_near_miss_is_refused_where_the_reader_finds_no_answer(shelve, ask):
     shelve({"mill.md": MILL})
     scripted.reader().answers = []
