@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from common.asking import Asker
+from common.leases import LeaseLost
 from rag.content import blocks_of
 from rag.excerpts import without_overlap
 from rag.models import HEADING_JOINT, Collection, Document, Passage, Point, Summary
@@ -62,6 +63,8 @@ def grow(document: Document, asker: Asker) -> Iterator[Summary]:
         if (node.level, node.first) not in known:
             children = [known[child.level, child.first] for child in node.children]
             written = _write(document, node, children, asker)
+            if asker.cancellation.cancelled:  # what a call that was cut short gave is no summary
+                raise LeaseLost
             known[node.level, node.first] = _save(document, node, written, is_root=node is nodes[-1])
         yield known[node.level, node.first]
 

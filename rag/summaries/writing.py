@@ -62,11 +62,13 @@ class Written:
 
 
 def summarise_passages(title: str, excerpts: Sequence[Excerpt], asker: Asker) -> Written:
-    """Raises ModelError."""
+    """If none of the model's sentences holds, the text's first one stands for it. Raises ModelError."""
     text = " ".join(excerpt.text for excerpt in excerpts)
     answer = asker.ask(OF_PASSAGES, f"{title}\n{text}{in_language_of(text)}")
     terms = [term for term in texts_in(answer.get("terms")) if term and term.casefold() in text.casefold()]
-    return Written(_borne_out(texts_in(answer.get("ideas")), excerpts, loosely=False), terms[:MOST_TERMS])
+    points = _borne_out(texts_in(answer.get("ideas")), excerpts, loosely=False)
+    opening = Point(text=excerpts[0].text, passage_id=excerpts[0].passage_id, quote=excerpts[0].text)
+    return Written(points or [opening], terms[:MOST_TERMS])
 
 
 def summarise_points(title: str, points: Sequence[Point], asker: Asker) -> Written:

@@ -50,6 +50,12 @@ def test_a_guide_carries_on_where_it_left_off(book, write, teacher, work_off):
     assert sum("\nFlow\n" in prompt for prompt in teacher.prompts) == 1 and book.summaries.filter(is_root=True).exists()
 
 
+def test_a_summary_that_is_cut_short_is_not_kept(book, write, teacher):
+    teacher.structured = lambda request: request.cancellation.cancel() or "{}"
+    write(f"/study/guides/documents/{book.pk}/")
+    assert teacher.requests and not Summary.objects.exists()
+
+
 def test_a_changed_document_takes_its_summaries_with_it(book, write, work_off):
     assert "Overview" in write(f"/study/guides/collections/{book.collection_id}/")
     replace_document(book, "rivers.md", ContentFile(BOOK.replace("wide", "broad").encode()))

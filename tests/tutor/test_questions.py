@@ -85,7 +85,7 @@ def test_prepared_questions_are_shared_and_start_a_quiz_at_once(topics, owner, o
 
 def test_only_the_question_that_is_awaited_goes_before_other_work(quiz_on, teacher):
     quiz_on(count=2)
-    assert [request.background for request in teacher.requests] == [False, False, True, True]
+    assert [request.background for request in teacher.requests] == [False, False, True, True, True]
 
 
 def test_a_quiz_waits_for_the_model_can_be_stopped_and_carries_on(topics, owner, signed_in, teacher, work_off):
