@@ -51,14 +51,24 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=outcome, args=["--no-sandbox"])
 
 
+def pytest_sessionstart(session):
+    """With several processes, the first one sets up before it starts the others, whose output is not shown."""
+    if session.config.getoption("numprocesses"):
+        _set_up()
+
+
 def pytest_collection_finish(session):
     """Set up before the first test, while what is printed can still be seen."""
     needed = any(item.get_closest_marker("browser") or item.get_closest_marker("drill") for item in session.items)
     if needed and not session.config.option.collectonly:
-        with sync_playwright() as playwright:
-            outcome = _outcome(playwright.chromium.executable_path)
-        if isinstance(outcome, NoChromium):
-            _say(outcome)
+        _set_up()
+
+
+def _set_up():
+    with sync_playwright() as playwright:
+        outcome = _outcome(playwright.chromium.executable_path)
+    if isinstance(outcome, NoChromium):
+        _say(outcome)
 
 
 @cache
