@@ -66,6 +66,8 @@ WISH = asking.Question(
         ("teach me how vectors add pls", {"wants": "lesson", "subject": "how vectors add"}),
         ("ask me some questions on that", {"wants": "quiz", "subject": ""}),
         ("how do you test for hydrogen", {"wants": "neither", "subject": ""}),
+        ("ugh mock on monday, drill me on moles", {"wants": "quiz", "subject": "moles"}),
+        ("can i get a clue", {"wants": "neither", "subject": ""}),
         ("hazme preguntas sobre los volcanes", {"wants": "quiz", "subject": "los volcanes"}),
     ],
     most_tokens=50,
