@@ -88,7 +88,10 @@ def next_question(quiz: Quiz, asker: Asker) -> Question | None:
     """One that is ready, or else a new one, or else one that the learner knows already. Raises ModelError."""
     if ready := _ready(quiz, rested=True):
         return ready[0]
-    return write_question(_sources(quiz), quiz.done, asker) or next(iter(_ready(quiz, rested=False)), None)
+    while written := write_question(_sources(quiz), quiz.done, asker):
+        if not quiz.posed.filter(question__text=written.text).exists():  # two documents may say the same
+            return written
+    return next(iter(_ready(quiz, rested=False)), None)
 
 
 def attempts_of(user: User) -> QuerySet[Attempt]:
@@ -105,8 +108,8 @@ def _ready(quiz: Quiz, *, rested: bool) -> list[Question]:
     """
     user = quiz.user
     subject = Q(passage__in=quiz.passage_ids) if quiz.passage_ids else Q(topic__in=quiz.topics.all())
-    asked = quiz.posed.exclude(question=None).values("question")
-    candidates = askable(user).filter(subject).exclude(pk__in=asked)
+    asked = quiz.posed.exclude(question=None).values("question__text")
+    candidates = askable(user).filter(subject).exclude(text__in=asked)
     due = set(reviews.due_today(user).values_list("question", flat=True))
     if rested:
         candidates = candidates.exclude(pk__in=user.reviews.exclude(question__in=due).values("question"))

@@ -130,4 +130,4 @@ def test_a_mark_can_be_overruled_in_the_chat(lesson, owner, signed_in):
 def test_study_mode_asks_one_question_back(lesson, teacher):
     teacher.reply = MEANDER
     assert "Now one for you:" in lesson("What is a meander?", studying=True)
-    assert lesson("a loop in a river") == f"**Right.** {MEANDER}"
+    assert lesson("a loop in a river") == f"**Right.** {MEANDER}\n\n> {MEANDER}"

@@ -63,6 +63,14 @@ def test_a_case_that_its_quote_does_not_state_is_not_asked(quiz_on, teacher):
     assert quiz_on(count=5).done == 5 and not Question.objects.filter(sort="apply").exists()
 
 
+def test_a_document_that_is_there_twice_gives_a_quiz_no_question_twice(book, shelve, owner, teacher, work_off):
+    shelve({"copy.md": BOOK}, "Copies")
+    refresh(Document.objects.all())
+    quiz = quizzes.start_quiz(owner, "Test", list(Topic.objects.filter(title="Flow")), 4)
+    work_off()
+    assert len({attempt.question.text for attempt in quiz.posed.all()}) == 4
+
+
 def test_a_caption_is_asked_about_last(shelve, owner, teacher, work_off):
     shelve(
         {"a.md": "The drawing has a blue meander beside green hills.\n\nRapids form where hard rock crosses the bed."}

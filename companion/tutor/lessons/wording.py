@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from common.text import as_markdown
 from companion.tutor.marking import Mark
 from companion.tutor.models import Attempt, Question
+from rag.answering.quoting import block_quote
 from rag.excerpts import Citation
 
 Result = Attempt.Result
@@ -39,6 +40,7 @@ def verdict(asked: Question, mark: Mark) -> Said:
     opening = f"**{openings[mark.grade]}** {as_markdown(mark.feedback)}".strip()
     key = as_markdown(asked.key)
     text = f"{opening} {key}" if mark.grade == Result.RIGHT else f"{opening}\n\n{_('The answer:')} {key}"
+    text += block_quote(asked.quote, "", after=text)
     assert asked.topic
     return Said(text, [Citation(asked.topic.document_id, asked.passage_id or 0, asked.page, asked.quote, len(text))])
 
