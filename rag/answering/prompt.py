@@ -58,7 +58,7 @@ def build_prompt(
 ) -> Prompt:
     preamble = _with_rules(preamble)
     room = model.context_tokens - FRAME_TOKENS - _tokens([notes, reading.text, *(one.content for one in preamble)])
-    budget = evidence_budget(model) * (BROAD_FACTOR if evidence.broad else 1)
+    budget = evidence_budget(model, _least_for(evidence)) * (BROAD_FACTOR if evidence.broad else 1)
     shown = _take(evidence.passages, min(budget, room - SHORTEST_REPLY))
     if shown:
         parts = [notes, quoted(shown), _task(reading, evidence, model, sources_only), _message(reading)]
@@ -70,10 +70,18 @@ def build_prompt(
     return Prompt([*preamble, ChatMessage("user", content)], max_tokens, shown)
 
 
-def evidence_budget(model: ChatModel) -> int:
+def evidence_budget(model: ChatModel, least: int = LEAST_EVIDENCE) -> int:
     if not (speed := model.reading_speed):
         return LARGE_EVIDENCE if is_large(model) else UNMEASURED_EVIDENCE
-    return max(LEAST_EVIDENCE, min(MOST_EVIDENCE, int(speed * READING_SECONDS * ESTIMATED_PER_REAL)))
+    return max(least, min(MOST_EVIDENCE, int(speed * READING_SECONDS * ESTIMATED_PER_REAL)))
+
+
+def _least_for(evidence: Evidence) -> int:
+    """Where the reranker and the reader are both sure of the first passage, a slow machine need read no other."""
+    short = evidence.short_answer
+    if short and short.sure and evidence.strength == "convincing" and short.sentence in evidence.passages[0]:
+        return min(_size(evidence.passages[0]), LEAST_EVIDENCE)
+    return LEAST_EVIDENCE
 
 
 def quoted(excerpts: Sequence[Excerpt]) -> str:
