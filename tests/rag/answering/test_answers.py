@@ -155,6 +155,16 @@ def test_the_model_gets_whole_passages_and_more_of_them_the_faster_it_reads(shel
     assert 2 <= passages_given(20) < passages_given(200)
 
 
+def test_a_slow_machine_reads_one_passage_where_the_reader_is_sure_of_it(shelve, ask, model):
+    filler = "It ground barley for every farm along the river through many long and bitter winters. " * 10
+    shelve({"mills.md": "\n\n".join(f"# Part {n}\n\nThe mill was built in 1822. {filler}" for n in range(4))})
+    model.reading_speed = 20
+    ask("When was the mill built?", temporary=True)
+    scripted.reader().answers = ["1822"]
+    ask("When was the mill built?", temporary=True)
+    assert [prompt.count("built in 1822") for prompt in model.prompts] == [2, 1]
+
+
 def test_the_passages_found_show_while_the_model_is_reading_and_then_give_way(shelve, ask, model, signed_in, owner):
     shelve({"mill.md": MILL})
     pages = []
