@@ -45,6 +45,7 @@ def main() -> None:
         page.set_viewport_size({"width": 390, "height": 720})
         page.goto("/study/")
         page.get_by_role("button", name="Quiz").first.click()
+        page.locator(".question").wait_for()
         shoot(page, "quiz")
 
 
