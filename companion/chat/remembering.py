@@ -28,6 +28,9 @@ from memory.recall.querying import Query
 from memory.recall.recalling import Recalled, Setting, recall
 from memory.said import Said
 from rag.answering import Reading
+from rag.classifiers.labels import stance_of
+from search.sentences import sentences
+from search.terms import content_terms
 
 logger = logging.getLogger(__name__)
 
@@ -47,9 +50,16 @@ class Remembering:
     def in_use(self) -> bool:
         return self.recalled.in_use
 
-    @property
-    def is_about_the_user(self) -> bool:
-        return self._command in ("recall", "tell", "remember")
+    def accounts_for(self, reply: str) -> bool:
+        """Whether the reply is about the user, and is no guess: it repeats something that it was given, or denies."""
+        if self._command != "recall":
+            return self._command in ("tell", "remember")
+        given = [memory.text for memory in self.recalled.memories] + [hit.excerpt for hit in self.recalled.past]
+        given += [message.content for message in self._history]
+        new_terms = set(content_terms(reply)) - set(content_terms(self._question.content))
+        if new_terms & set(content_terms(" ".join(given))):
+            return True
+        return all(stance_of(reply[start:end]) != "statement" for start, end in sentences(reply)[:1])
 
     @property
     def recalled_messages(self) -> list[int]:

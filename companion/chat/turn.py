@@ -207,7 +207,7 @@ class Turn:
         worth_keeping = self.memory.in_use and stands_alone and not is_known and not piece.contradicted
         recalled = self.memory.recalled
         outcome = Outcome.of(piece, memories=recalled.memories, model=model.name)
-        if self.memory.is_about_the_user and not outcome.citations:  # then it is no general knowledge
+        if not outcome.citations and self.memory.accounts_for(outcome.content):  # then it is no general knowledge
             outcome = replace(outcome, from_documents=None, unsupported=(), contradicted=(), unchecked=(), nearest=())
         return replace(
             outcome,

@@ -40,6 +40,8 @@ def proposals_in(asker: Asker, source: Utterance, assistant_said: str, *, asked_
     message = source.text.replace(GAP, "").strip(" ,.") if source.cut else source.text
     if not message or len(message) > LONGEST_READ:
         return []
+    if not asked_to and _only_asks_to_recall(message):
+        return []
     if asked_to:
         question: str | None = ""
     elif source.cut:  # what is left beside a secret is a fragment, unlike the gate's examples
@@ -62,6 +64,12 @@ def proposals_in(asker: Asker, source: Utterance, assistant_said: str, *, asked_
         if (topic := private_topic(asker, note, quote, sort)) != "secret":
             proposals.append(Proposal(note, quote, sort, topic, weight))
     return [_dated(asker, _without_private_quote(one, proposals), source) for one in proposals]
+
+
+def _only_asks_to_recall(message: str) -> bool:
+    """Such a question is all about the user's life, so the gate passes it, and yet it tells nothing."""
+    is_one_question = len(sentences(message)) == 1 and message.rstrip().endswith(("?", "？"))
+    return is_one_question and labels.command_in(message) == "recall"
 
 
 def _passes_gate(asker: Asker, message: str, question: str) -> str | None:

@@ -42,6 +42,7 @@ def test_an_earlier_message_reaches_the_model_with_its_date_and_the_reply_links_
 ):
     message = say("The ferry fare came to 38 euros, can you believe it", on="2024-06-01").messages.get()
     say("Explain how glaciers carve valleys")
+    model.reply = "It was 38 euros."
     reply = ask("What did I say the ferry fare was?")
     assert "On Saturday 1 June 2024 I said: “The ferry fare came to 38 euros" in model.prompts[-1]
     assert "glaciers" not in model.prompts[-1] and reply.from_documents is None
@@ -160,3 +161,24 @@ def test_a_question_about_the_user_brings_their_notes_and_cites_no_document(ask,
 def test_a_summary_bears_the_date_of_its_conversation(say):
     say("Tell me about tidal power stations.", "> They use the tide.", on="2024-09-05")
     assert Summary.objects.get().updated_at.year == 2024
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_labelled"), [("Your boat is a red Mirror dinghy.", True), ("Your boat is called Petrel.", False)]
+)
+def test_an_answer_about_the_user_that_rests_on_nothing_is_labelled_as_the_models_own(
+    ask, owner, model, reply, is_labelled
+):
+    add_memory(owner, "My boat is called Petrel.")
+    model.reply = reply
+    assert (ask("What did I tell you about my boat?").from_documents is False) == is_labelled
+
+
+@pytest.mark.parametrize(
+    ("message", "notes"), [("which pet did i say i keep?", []), ("I keep a pet. Did I say so?", ["I keep a pet."])]
+)
+def test_nothing_is_learned_from_a_bare_question_about_what_was_said(ask, learner, known, monkeypatch, message, notes):
+    monkeypatch.setattr("memory.learning.proposals._passes_gate", lambda *_: "")
+    learner.answers = {"facts": ["life: I keep a pet."]}
+    ask(message)
+    assert known() == notes
