@@ -1,4 +1,4 @@
-"""The words of a sentence that carry its meaning: its terms, numbers, names and negations."""
+"""The words of a sentence that carry its meaning: its terms and numbers."""
 
 import re
 import unicodedata
@@ -31,7 +31,6 @@ _UNSPACED_QUESTION_WORDS = re.compile(
     "什么时候|为什么|是什么|什么|什麼|哪一?[个些里位年种]?|多少|[如为]何|何[时处]|怎[么样]|[谁誰吗呢]|ですか|ますか|どこ|いつ|なぜ"
     "|อะไร|ใคร|ที่ไหน|เมื่อไ(?:หร่|ร)|เมื่อใด|ทำไม|อย่างไร|เท่าไ(?:หร่|ร)|เท่าใด|กี่|ใด|ไหน|ไหม"
 )
-_OPENS_QUESTION = _QUESTION_WORDS | _words("is are were do does did can could may should will would has have am")
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~¿¡«»“”„‘’—–…،؟।　-〿！-／：-？]+")
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
@@ -41,12 +40,6 @@ _TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
 _SPELLED = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
 _SPELLED |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), 3)}
 _SPELLED |= {word: word for word in ("thousand", "million", "billion", "trillion")}
-
-NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just))|no(?![.,])|never|none|neither|nor|nobody|nothing|cannot|without|unable|\w+n['’]t"
-    r"|nicht|kein\w*|nie|niemals|pas|jamais|nunca|não|non|не|нет|δεν|không|değil|لا|لم|ليس)\b|नहीं|ไม่|[不没未]",
-    re.IGNORECASE,
-)
 
 
 def words(text: str) -> list[str]:
@@ -68,11 +61,6 @@ def content_words(text: str) -> str:
         return "" if is_common and not is_acronym else word[0]
 
     return _UNSPACED_QUESTION_WORDS.sub(" ", _WORD.sub(kept, text))
-
-
-def asks(text: str) -> bool:
-    first = next(iter(words(text.lower())), "")
-    return bool(re.search("[?？؟\u037e]", text) or _UNSPACED_QUESTION_WORDS.search(text)) or first in _OPENS_QUESTION
 
 
 def numbers(text: str) -> set[str]:
