@@ -37,9 +37,7 @@ def review(conclusion_id: int) -> None:
     evidence: set[int] = set()
     for part in segments(conclusion.text):
         sentence = conclusion.text[part.start : part.end]
-        check = checker.check(sentence, conclusion.text[: part.start])
-        if check.problem:
-            raise ModelError(check.problem)
+        check = checker.check_or_raise(sentence, conclusion.text[: part.start])
         if check.verdict == "supported":
             kept.append(sentence)
             evidence.update(excerpt.passage_id for excerpt in check.excerpts)

@@ -15,7 +15,6 @@ from common.leases import Lease
 from companion.accounts.models import User
 from companion.tutor import work
 from companion.tutor.models import Guide, Misconception
-from companion.tutor.questions.vetting import checked
 from rag.access import readable_documents
 from rag.checking import Checker
 from rag.excerpts import Excerpt, excerpts_of, is_heading
@@ -149,7 +148,7 @@ def _add_misconception(summary: Summary, asker: Asker) -> None:
     if summary.level or not point or Misconception.objects.filter(point__summary=summary).exists():
         return
     belief = text_in(asker.ask(MISCONCEPTION, point.text + in_language_of(point.text)).get("false"))
-    if belief and checked(Checker(quoted_by(point), background=True), belief).verdict != "contradicted":
+    if belief and Checker(quoted_by(point), background=True).check_or_raise(belief).verdict != "contradicted":
         belief = ""
     if not asker.cancellation.cancelled:
         Misconception.objects.get_or_create(point=point, defaults={"belief": belief})

@@ -55,6 +55,13 @@ class Checker:
             logger.warning("Leaving a sentence unchecked: %s", error)
             return Check("unchecked", problem=str(error))
 
+    def check_or_raise(self, sentence: str, before: str = "") -> Check:
+        """For work that can wait until a model is back. Raises ModelError."""
+        check = self.check(sentence, before)
+        if check.problem:
+            raise ModelError(check.problem)
+        return check
+
     @cached_property
     def _meanings(self) -> Meanings:
         return Meanings(import_string(settings.CHECKING_EMBEDDER)(), self._background)

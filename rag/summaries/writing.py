@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from common.asking import TEXT, Asker, Question, texts_in
 from common.languages import in_language_of
-from inference.errors import ModelError
 from rag.checking import Checker
 from rag.excerpts import Excerpt, excerpts_of, one_quote
 from rag.models import Point
@@ -91,9 +90,7 @@ def _borne_out(sentences: list[str], excerpts: Sequence[Excerpt], *, loosely: bo
     """A sentence that sums up many is entailed by none of them, so `loosely` it need only be close to one."""
     checker, points = Checker(excerpts, background=True), []
     for sentence in dict.fromkeys(sentences[:MOST_POINTS]):
-        check = checker.check(sentence)
-        if check.problem:
-            raise ModelError(check.problem)
+        check = checker.check_or_raise(sentence)
         if check.verdict == "supported":
             sources = list(check.excerpts)
         elif loosely and check.verdict == "unsupported" and check.nearest and check.closeness >= DRAWN_FROM:

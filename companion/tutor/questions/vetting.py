@@ -8,8 +8,7 @@ from common.asking import Asker
 from companion.tutor.models import Question
 from companion.tutor.questions.ideas import Idea
 from companion.tutor.questions.writing import Draft
-from inference.errors import ModelError
-from rag.checking import Check, Checker
+from rag.checking import Checker
 from rag.checking.wording import shared_words
 from rag.excerpts import Excerpt, one_quote
 from search.encoders import entailment
@@ -87,14 +86,6 @@ def vetted(draft: Draft, idea: Idea, others: Iterable[Question], asker: Asker) -
     )
 
 
-def checked(checker: Checker, sentence: str, before: str = "") -> Check:
-    """Raises ModelError, where a reply's check would pass over a model that is away."""
-    check = checker.check(sentence, before)
-    if check.problem:
-        raise ModelError(check.problem)
-    return check
-
-
 def _repeats(draft: Draft, other: Question) -> bool:
     def alike(one: str, two: str) -> bool:
         return min(shared_words(one, two), shared_words(two, one)) >= SAME_WORDS
@@ -103,7 +94,7 @@ def _repeats(draft: Draft, other: Question) -> bool:
 
 
 def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
-    checks = [checked(checker, key[start:end], key[:start]) for start, end in sentences(key)]
+    checks = [checker.check_or_raise(key[start:end], key[:start]) for start, end in sentences(key)]
     if not checks or any(check.verdict != "supported" for check in checks):
         raise Unsound("The text does not support its key.")
     return [excerpt for check in checks for excerpt in check.excerpts]
@@ -119,7 +110,7 @@ def _options(draft: Draft, checker: Checker, asker: Asker) -> list[str]:
     """The key, and those wrong options that neither the text nor the model's own knowledge makes right."""
     distinct = {option.casefold(): option for option in draft.wrong if option}
     distinct.pop(draft.key.casefold(), None)
-    wrong = [option for option in distinct.values() if checked(checker, option).verdict != "supported"]
+    wrong = [option for option in distinct.values() if checker.check_or_raise(option).verdict != "supported"]
     if len(wrong) >= FEWEST_WRONG_OPTIONS:
         true = asker.ask(TRUE_OPTIONS, _numbered(draft.text, [*wrong, draft.key])).get("true")
         wrong = [option for number, option in enumerate(wrong, 1) if isinstance(true, list) and number not in true]
