@@ -130,14 +130,15 @@ def test_a_question_whose_quote_survives_a_change_keeps_its_history(quiz_on, boo
 
 
 def test_the_api_holds_the_key_back_until_a_card_is_answered(book, owner, outsider, api, teacher, work_off):
+    """Topics come in a random order, so only a quiz of every sentence is sure to hold the multiple choice."""
     mine = api(owner)
-    quiz = f"/quizzes/{mine.post('/quizzes', {'document_id': book.pk, 'count': 4}).json()['id']}"
+    quiz = f"/quizzes/{mine.post('/quizzes', {'document_id': book.pk, 'count': 9}).json()['id']}"
     work_off()
     assert mine.get(quiz).json()["status"] == "ready" and api(outsider).get(quiz).status_code == 404
     cards = mine.get(f"{quiz}/cards").json()["results"]
     card = next(one for one in cards if one["options"])
     path = f"/cards/{card['id']}"
-    assert len(cards) == 4 and not any(one["answer"] or one["citations"] for one in [*cards, mine.get(path).json()])
+    assert len(cards) == 9 and not any(one["answer"] or one["citations"] for one in [*cards, mine.get(path).json()])
     teacher.requests.clear()
     assert mine.post(f"{path}/answers", {"text": "No option at all"}).json()["grade"] == "wrong"
     shown = mine.get(path).json()
