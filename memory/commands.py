@@ -40,7 +40,7 @@ def obey(
     request = Utterance(
         user=user, conversation_id=conversation_id, message_id=said.message_id, said_at=said.said_at, text=said.text
     )
-    if forgetting := requests.carry_out_if_agreed(asker, request, after):
+    if after and (forgetting := requests.carry_out_if_agreed(asker, request, after)):
         return Obeyed(_report(forgetting), is_whole_reply=True)
     if command in FORGETTING:
         if forgetting := requests.carry_out(asker, request, command):

@@ -71,6 +71,27 @@ def assume_origins(copies: Sequence[Utterance], before: Sequence[Utterance] = ()
         unanswered.append(copy)
 
 
+def open_reply(user: User, conversation_id: int, reply: Said, *, answers: int) -> None:
+    """Note which message a reply answers, before any model reads it. It goes nowhere until `work_out_reach`."""
+    copy = Utterance(
+        user=user,
+        conversation_id=conversation_id,
+        message_id=reply.message_id,
+        role="assistant",
+        said_at=reply.said_at,
+        screened=True,
+        answers=answers,
+        given_messages=[answers],
+        reach=Reach.NOWHERE,
+    )
+    Utterance.objects.bulk_create([copy], ignore_conflicts=True)
+
+
+def work_out_reach(user: User, reply_id: int) -> None:
+    with memory_lock(user.pk, savepoint=False):
+        reach.refresh(user.pk, changed=[reply_id], same_words=True)
+
+
 def note_origin(
     user: User,
     conversation_id: int,

@@ -3,13 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypedDict
 
 from django.db import Error, connection
 
 from common.crowds import note_replies_under_way
+from common.database import release_connection
 from common.live import publish
 from common.text import clean_text
 from companion.chat.models import Reply, conversation_group
@@ -77,6 +78,7 @@ class Draft:
 _drafts: set[Draft] = set()
 _lock = threading.Lock()
 _running = threading.Event()
+_doing_spare_work = threading.Semaphore(2)
 
 
 @contextmanager
@@ -95,6 +97,19 @@ def drafting(reply: Reply) -> Iterator[Draft]:
         with _lock:
             _drafts.discard(draft)
         draft.publish()
+
+
+def do_if_quiet(work: Callable[[], None]) -> None:
+    """For work that can wait. It is left undone while any reply has yet to begin, or others are doing such work."""
+    with _lock:
+        if not all(draft.text for draft in _drafts):
+            return
+    if _doing_spare_work.acquire(blocking=False):
+        try:
+            work()
+        finally:
+            _doing_spare_work.release()
+            release_connection()
 
 
 def _publish_and_save() -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db.models import Q
@@ -29,6 +30,7 @@ from memory.recall.recalling import Recalled, Setting, recall
 from memory.said import Said
 from rag.answering import Reading
 from rag.classifiers.labels import stance_of
+from search.encoders import embedder
 from search.sentences import sentences
 from search.terms import content_terms
 
@@ -48,6 +50,7 @@ class Remembering:
         self._command: Command = "none"
         self._obeyed = Obeyed()
         self._private = True
+        self.is_screened = False
         self.recalled = Recalled(in_use=False)
 
     @property
@@ -71,20 +74,34 @@ class Remembering:
         best = sorted(self.recalled.past, key=lambda hit: (hit.said.role != "user", -hit.score))[:MOST_LINKED]
         return [hit.said.message_id for hit in best]
 
+    def begin(self) -> None:
+        if not self._conversation.temporary:
+            reply = self._reply.message.said()
+            transcript.open_reply(self._user, self._conversation.pk, reply, answers=self._question.pk)
+
     def screen(self) -> None:
+        """Until this is called, the message counts as private. So most replies need not wait for it."""
+        if self.is_screened:
+            return
+        self.is_screened = True
         if self._conversation.temporary:
             self._private = looks_private(self._question.content)
             return
+        self._screen_messages()
+        transcript.work_out_reach(self._user, self._reply.pk)
+        self._private = reach.is_withheld(self._user.pk, self._question.pk)
+
+    def _screen_messages(self, before: int | None = None) -> None:
         try:
-            screen(self._user.pk, conversation_id=self._conversation.pk)
+            screen(self._user.pk, conversation_id=self._conversation.pk, before=before)
         except ModelError as error:
             logger.warning("A message stays in its conversation until it can be screened: %s", error)
-        self.was_given()
-        self._private = reach.is_withheld(self._user.pk, self._question.pk)
 
     def obey(self) -> Obeyed:
         """Raises ModelError."""
         self._command = labels.command_in(self._question.content)
+        if self._command != "none":
+            self.screen()
         before = [message.pk for message in self._history if message.role == Message.Role.USER]
         self._obeyed = obey(
             self._user,
@@ -100,11 +117,15 @@ class Remembering:
     def history_for(self, model: ChatModel) -> list[Said]:
         if not self._history:
             return []
+        self._screen_messages(before=self._question.pk)
         said = reach.for_model(self._user.pk, [message.said() for message in self._history], remote=model.remote)
         self.was_given(messages=[one.message_id for one in said])
         return said
 
     def query(self, text: str) -> Query:
+        with suppress(ModelError):
+            if embedder().remote:
+                self.screen()
         return Query(self._user.pk, text, private=self._private)
 
     def recall(self, reading: Reading, model: ChatModel, *, has_passages: bool) -> None:

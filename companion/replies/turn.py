@@ -14,7 +14,7 @@ from common.languages import language_name
 from common.leases import Lease, LeaseLost
 from companion.care import crisis, honesty
 from companion.chat import prompt
-from companion.chat.drafts import Draft, drafting
+from companion.chat.drafts import Draft, do_if_quiet, drafting
 from companion.chat.models import Reply
 from companion.conclusions.using import Prior, build_on, earlier_conclusions
 from companion.ledger.recording import Trace
@@ -57,6 +57,7 @@ def take_turn(reply: Reply, lease: Lease) -> None:
                 raise JobPostponed(_("Waiting for the model to load…")) from error
             outcome = Outcome(draft.text, error=str(error))
         outcome = turn.with_care(outcome)
+        turn.memory.screen()
     save_outcome(reply, lease, outcome, turn.finished_trace())
 
 
@@ -83,7 +84,7 @@ class Turn:
     def compose(self) -> Outcome:
         """Code answers a crisis and a command to memory by itself. All else goes to the tutor or the model."""
         conversation = self.conversation
-        self.memory.screen()
+        self.memory.begin()
         if self.concern == "clear":
             was_referred_before = conversation.replies.filter(referred=True).exists()
             referral = crisis.referral(self.text, again=was_referred_before)
@@ -277,6 +278,8 @@ class Turn:
         if piece:
             self.trace.reached("first word")
             self.draft.add(piece)
+        if self.draft.text and not self.memory.is_screened:
+            do_if_quiet(self.memory.screen)
 
     def say(self, reason: str, outcome: Outcome) -> Outcome:
         """A reply that code wrote."""

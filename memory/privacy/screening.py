@@ -26,11 +26,15 @@ class Finding:
     private: list[Span]
 
 
-def screen(user_id: int, *, conversation_id: int | None = None, background: bool = False) -> None:
-    """Screen whatever is due, optionally in one conversation only. Raises ModelError."""
+def screen(
+    user_id: int, *, conversation_id: int | None = None, before: int | None = None, background: bool = False
+) -> None:
+    """Screen whatever is due, optionally in one conversation only, or `before` a message. Raises ModelError."""
     due = Utterance.objects.filter(user_id=user_id, screened=False).order_by("message_id")
     if conversation_id is not None:
         due = due.filter(conversation_id=conversation_id)
+    if before is not None:
+        due = due.filter(message_id__lt=before)
     while batch := list(due.only("message_id", "text")[:BATCH]):
         texts = [one.text for one in batch]
         findings = _findings(texts, background)

@@ -129,7 +129,7 @@ def test_in_a_crowd_messages_get_their_vectors_later(owner, work_off, monkeypatc
     assert not owner.utterances.filter(vector=None).exists()
 
 
-def test_a_plain_turn_makes_few_queries(owner, django_assert_max_num_queries):
+def test_a_plain_turn_makes_few_queries(owner, work_off, django_assert_max_num_queries):
     """In a crowd, everybody waits for every one of them."""
     conversation = start_conversation(owner)
     with django_assert_max_num_queries(72):
