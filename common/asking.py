@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pydantic_core import from_json
+
 from common.database import release_connection
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, complete_json, is_large
@@ -21,6 +23,7 @@ class Question:
     fields: Mapping[str, object]  # the JSON schema of each part of the answer
     examples: Sequence[tuple[str, Answer]]
     most_tokens: int
+    usable_if_cut_off: bool = False  # its first fields are worth having without the rest
 
     def messages(self, about: str) -> list[ChatMessage]:
         """All but the last never change, so the engine reads them once."""
@@ -55,7 +58,16 @@ class Asker:
             cancellation=self.cancellation,
         )
         release_connection()
+        if question.usable_if_cut_off:
+            return _finished_fields(clean_text(self.model.complete(request)))
         return complete_json(self.model, request)
+
+
+def _finished_fields(reply: str) -> Answer:
+    try:
+        return dict(from_json(reply[reply.index("{") :], allow_partial=True))
+    except ValueError:
+        return {}
 
 
 def one_line(text: str) -> str:

@@ -72,6 +72,7 @@ GRADE = asking.Question(
         ),
     ],
     most_tokens=70,
+    usable_if_cut_off=True,
 )
 
 

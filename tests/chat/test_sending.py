@@ -1,5 +1,7 @@
 import pytest
 from django.core.files.base import ContentFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from common.errors import Refused
@@ -8,7 +10,8 @@ from companion.chat import sending
 from companion.chat.conversations import delete_conversation, start_conversation
 from companion.chat.models import Message, Reply
 from inference.errors import ModelError
-from memory.models import Indexing
+from memory.models import Indexing, Reach
+from memory.privacy.screening import Finding
 from rag.models import Document
 
 pytestmark = pytest.mark.django_db
@@ -129,13 +132,36 @@ def test_in_a_crowd_messages_get_their_vectors_later(owner, work_off, monkeypatc
     assert not owner.utterances.filter(vector=None).exists()
 
 
-def test_a_plain_turn_makes_few_queries(owner, work_off, django_assert_max_num_queries):
+def test_few_queries_come_before_the_model_is_asked(owner, model, work_off):
     """In a crowd, everybody waits for every one of them."""
     conversation = start_conversation(owner)
-    with django_assert_max_num_queries(72):
+    with CaptureQueriesContext(connection) as made:
+        model.reply = lambda _request: str(len(made))
         sending.send(conversation, "Good morning to you.")
         run_next("replies")
-    assert Reply.objects.get().status == "ready"
+    assert int(shown(conversation)[-1]) <= 30
+    assert len(made) <= 72
+
+
+def test_a_message_that_got_no_reply_is_screened_before_a_later_turn_reads_it(owner, model, work_off, monkeypatch):
+    def findings(texts, _background):
+        return [Finding(secret="Zorblax" in text, private=[]) for text in texts]
+
+    monkeypatch.setattr("memory.privacy.screening._findings", findings)
+    conversation = start_conversation(owner)
+    sending.send(conversation, "The code that unlocks my phone is the name of my first cat, Zorblax")
+    sending.stop(conversation)
+    sending.send(conversation, "Good morning to you.")
+    run_next("replies")
+    assert "Good morning" in model.prompts[-1] and "Zorblax" not in model.prompts[-1]
+
+
+def test_a_reply_goes_nowhere_until_its_question_is_screened(owner, model, work_off):
+    model.reply = lambda _request: str(owner.utterances.get(role="assistant").reach)
+    sending.send(conversation := start_conversation(owner), "Good morning to you.")
+    run_next("replies")
+    assert int(shown(conversation)[-1]) == Reach.NOWHERE
+    assert owner.utterances.get(role="assistant").reach == Reach.OPEN
 
 
 def test_with_nothing_to_read_the_model_is_still_told_the_language(owner, model, work_off):

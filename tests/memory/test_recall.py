@@ -124,6 +124,16 @@ def test_a_local_only_memory_and_its_words_never_reach_a_remote_model(ask, owner
     assert model.prompts and "Lighthouse" not in str(model.prompts + embedder.seen)
 
 
+def test_a_remote_embedder_is_given_a_message_to_recall_by_only_if_it_is_not_private(ask, model, embedder):
+    ask("I keep geese.")
+    embedder.remote = True
+    embedder.name, embedder.seen = "far away", []
+    ask("I was diagnosed with narcolepsy.")
+    model.reply = lambda _request: f"Embedded before the reply: {embedder.seen}"
+    assert "small pond" in ask("Which birds suit a small pond?").content
+    assert "narcolepsy" not in str(embedder.seen)
+
+
 def test_a_pending_fact_stays_in_its_conversation_until_approved(ask, owner, model, api):
     ask("My password is hunter2hunter2.")
     ask("I was diagnosed with narcolepsy.")

@@ -148,3 +148,11 @@ def test_released_cards_quizzes_and_reviews_stay(owner, book, signed_in, work_of
     assert "A _____ is a wide loop" in client.get(f"/study/quizzes/{quiz.pk}/").text
     client.post(f"/study/attempts/{attempt.pk}/", {"response": "Meander"})
     assert quizzes.attempts_of(owner).get().result == "right" and Question.objects.get().passage
+
+
+def test_a_mark_stands_when_the_model_runs_out_of_room_for_its_reasons(put, teacher):
+    literal = teacher.structured
+    cut_off = '{"grade": "wrong", "missing": "The student has not said that the'
+    teacher.structured = lambda request: cut_off if "grade" in request.schema["properties"] else literal(request)
+    page, result = put(response="a fish")
+    assert result == "wrong" and "has not said" not in page
