@@ -130,7 +130,7 @@ def test_a_remote_embedder_is_given_a_message_to_recall_by_only_if_it_is_not_pri
     embedder.name, embedder.seen = "far away", []
     ask("I was diagnosed with narcolepsy.")
     model.reply = lambda _request: f"Embedded before the reply: {embedder.seen}"
-    assert "small pond" in ask("Which birds suit a small pond?").content
+    assert "small pond" in ask("Which birds suit a small pond?").message.content
     assert "narcolepsy" not in str(embedder.seen)
 
 
