@@ -9,7 +9,7 @@ from benchmarks.driving import Figures, User
 from benchmarks.textbook import add_textbook
 from tests.servers import Instance, wait_for
 
-SECTIONS, EACH = 8, 5
+WANTED, EACH = 40, 5  # questions, in all and on one section
 
 
 def measure(options: Namespace) -> Figures:
@@ -17,11 +17,13 @@ def measure(options: Namespace) -> Figures:
         admin = User.admin_of(instance.start())
         _shelf, documents = add_textbook(admin, options.textbook)
         other, new, prepared, lines = admin.another("other"), [], [], []
-        for document in random.Random(0).sample(documents, SECTIONS):
+        for document in random.sample(documents, len(documents)):
+            if len(lines) >= WANTED:
+                break
             seconds, cards = _take_quiz(admin, document)
             new.append(seconds)
             prepared.append(_take_quiz(other, document)[0])
-            lines += [_described(admin, card) for card in cards]
+            lines += [_described(admin, card) for card in cards[: WANTED - len(lines)]]
         sample = instance.folder.with_name("quiz-sample.txt")
         sample.write_text("\n".join(lines), encoding="utf-8")
         yield "The first question of a new document", f"{median(new):.0f} s (median)"

@@ -94,7 +94,8 @@ def answer_for_tutor(fields, about):
     if "wants" in fields:
         wants = "quiz" if "quiz" in about.lower() else "lesson" if "teach" in about.lower() else "neither"
         return {"wants": wants, "subject": about.partition(" on ")[2]}
-    return {"about": "the subject", "true": [], "reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
+    vetting = {"about": "the subject", "true": [], "key": "a definite answer"}
+    return vetting | {"reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
 
 
 def scripted_learner():

@@ -31,6 +31,8 @@ def test_questions_are_of_several_sorts_and_each_rests_on_its_quote(quiz_on, boo
         {"answer": "Heavy rain lowers the level of every brook."},
         {"answer": "Beavers build every waterfall."},
         {"about": "the page"},
+        {"key": "too vague"},
+        {"question": "Why do beavers dam small northern streams in autumn?"},
         {"question": f"Why is it that {MEANDER}", "answer": MEANDER},
         {"question": ""},
     ],
@@ -93,7 +95,7 @@ def test_prepared_questions_are_shared_and_start_a_quiz_at_once(topics, owner, o
 
 def test_only_the_question_that_is_awaited_goes_before_other_work(quiz_on, teacher):
     quiz_on(count=2)
-    assert [request.background for request in teacher.requests] == [False, False, True, True, True]
+    assert [request.background for request in teacher.requests] == [False] * 3 + [True] * 4
 
 
 def test_a_quiz_waits_for_the_model_can_be_stopped_and_carries_on(topics, owner, signed_in, teacher, work_off):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from companion.tutor.models import Question
 from companion.tutor.questions import roles
 from rag.classifiers.labels import scores_of
 from rag.content import blocks_of
@@ -17,6 +18,7 @@ from search.terms import content_terms
 
 SENTENCES_BEFORE = 2
 LEAST_TERMS = 4
+SURE_OF_REASONING = 0.42  # the classifier's score
 FOR_A_KEY_TERM, AGAINST_APPARATUS = 0.1, 0.6  # beside the classifier's score
 
 
@@ -55,4 +57,6 @@ def ideas_in(passage: Passage) -> Iterator[Idea]:
 def _role(sentence: str) -> tuple[str, float]:
     scores = scores_of(roles.classifier, sentence)
     best = max(scores, key=lambda sort: scores[sort])
+    if scores[best] < SURE_OF_REASONING:  # a plain question on it is safe, where "why" might have no answer
+        best = Question.Sort.CHOICE
     return best, scores[best]

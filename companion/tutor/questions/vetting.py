@@ -31,8 +31,37 @@ STANDS_ALONE = asking.Question(
         ("Why is this process so slow?", {"about": "the page"}),
         ("How does a tariff differ from a quota?", {"about": "the subject"}),
         ("Why does the jar in the example break?", {"about": "the page"}),
+        ("What is a sonnet?", {"about": "the subject"}),
+        ("What happens to the remaining liquid in most cases?", {"about": "the page"}),
     ],
     most_tokens=12,
+)
+
+
+def _with_key(question: str, key: str) -> str:
+    return f"Question: {question}\nKey: {key}"
+
+
+DEFINITE, VAGUE, CIRCULAR, BESIDE = "a definite answer", "too vague", "only repeats the question", "not what was asked"
+KEY_ANSWERS = asking.Question(
+    f'You check exam questions. Say whether the key is "{DEFINITE}" that tells the student something, or is "{VAGUE}", '
+    f'or "{CIRCULAR}", or is "{BESIDE}".',
+    {"key": {"enum": [DEFINITE, VAGUE, CIRCULAR, BESIDE]}},
+    [
+        (_with_key(question, key), {"key": verdict})
+        for question, key, verdict in [
+            ("Why does a steel hull float?", "It displaces its own weight of water.", DEFINITE),
+            ("Why are there no glaciers in the desert?", "Glaciers do not form in the desert.", CIRCULAR),
+            ("How do most rivers shape the land?", "They shape it in a different way.", VAGUE),
+            ("How does a tariff differ from a quota?", "A tariff taxes imports, but a quota limits them.", DEFINITE),
+            ("How do filters differ in their strength?", "They let some frequencies pass but not others.", BESIDE),
+            ("What would happen if a price floor were set above the market price?", "A surplus would grow.", DEFINITE),
+            ("How did the two reigns differ?", "Most changes came in the second, which was quite unlike it.", VAGUE),
+            ("Why do erosion and landslides occur?", "They occur because of erosion.", CIRCULAR),
+            ("What is a price floor?", "A legal minimum price", DEFINITE),
+        ]
+    ],
+    most_tokens=14,
 )
 
 
@@ -70,8 +99,10 @@ def vetted(draft: Draft, idea: Idea, others: Iterable[Question], asker: Asker) -
 
     checker = Checker(idea.excerpts, draft.text, background=asker.background)
     sources = _sources_of_key(draft.key, checker)
-    if draft.sort == Question.Sort.APPLY and not _states_the_case(draft, sources, asker):
+    if not _states_the_case(draft, sources, asker):
         raise Unsound("It assumes something that the text does not say.")
+    if asker.ask(KEY_ANSWERS, _with_key(draft.text, draft.key)).get("key") != DEFINITE:
+        raise Unsound("Its key does not answer it.")
     options = _options(draft, checker, asker) if draft.sort == Question.Sort.CHOICE else []
     if asker.ask(STANDS_ALONE, draft.text).get("about") != "the subject":
         raise Unsound("It does not stand alone.")
@@ -101,7 +132,7 @@ def _sources_of_key(key: str, checker: Checker) -> list[Excerpt]:
 
 
 def _states_the_case(draft: Draft, sources: list[Excerpt], asker: Asker) -> bool:
-    """A key can be the text's own words, and yet answer a question that has the condition the wrong way round."""
+    """A key can be the text's own words, and yet answer a question that misstates the case."""
     pair = (one_quote(sources), f"{draft.text} {draft.key}")
     return entailment().judge([pair], background=asker.background)[0].entailment >= LIKELY
 
