@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import random
 import uuid
 from collections.abc import Callable
 from datetime import timedelta
@@ -13,6 +14,7 @@ from celery import current_app
 from django.apps import apps
 from django.db import models, transaction
 from django.db.models import Expression, F, Q, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -25,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 QUIET_AFTER = timedelta(seconds=20)
 POSTPONED_FOR = timedelta(seconds=8)
-MOST_INTERRUPTED_ATTEMPTS = 6  # a worker's death is seldom the job's fault, but one that kills it must end
+MOST_INTERRUPTED_ATTEMPTS = 12  # a worker's death is seldom the job's fault, but one that kills it must end
+LONGEST_BACKOFF = timedelta(seconds=40)
 MOST_WAKE_UPS = 128  # for a kind of job, in one sweep: as many as a worker has threads
 UNFINISHED = ("queued", "processing")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -119,7 +122,7 @@ def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> bool:
         elif isinstance(error, OSError) and error.errno in NO_ROOM:
             _postpone(lease, DISK_FULL)
         else:
-            _retry_or_give_up(job, lease.held(), job.max_attempts)
+            _retry_or_give_up(job, lease.held(), job.max_attempts, due=F("heartbeat_at"))
     job.announce()
     return True
 
@@ -153,7 +156,7 @@ def sweep() -> None:
     for kind in kinds():
         quiet = kind._base_manager.filter(status=Job.Status.PROCESSING, heartbeat_at__lt=Now() - QUIET_AFTER)
         for job in quiet:
-            _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS)
+            _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS, due=_after_backoff(job))
             job.announce()
         if kind.queue in empty:
             due = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
@@ -168,10 +171,17 @@ def _postpone(lease: Lease, reason: str) -> None:
     )
 
 
-def _retry_or_give_up(job: Job, row: models.QuerySet[Job], most_attempts: int) -> None:
-    if job.attempts >= most_attempts:
-        row.update(status=Job.Status.FAILED, error=GAVE_UP, claim=None)
-    elif row.update(status=Job.Status.QUEUED, claim=None):
+def _after_backoff(job: Job) -> Combinable:
+    """At once the first time. Then at random, or the jobs that died beside one that kills its worker would again."""
+    if job.attempts <= 1:
+        return F("heartbeat_at")
+    return Now() + LONGEST_BACKOFF * random.random()
+
+
+def _retry_or_give_up(job: Job, row: models.QuerySet[Job], most_attempts: int, due: Combinable) -> None:
+    """`row` must no longer match once the job has failed."""
+    row.filter(attempts__gte=most_attempts).update(status=Job.Status.FAILED, error=GAVE_UP, claim=None)
+    if row.update(status=Job.Status.QUEUED, claim=None, heartbeat_at=due):
         enqueue(job)
 
 

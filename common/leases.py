@@ -39,6 +39,10 @@ class Lease:
         if not self.held().update(heartbeat_at=Now(), **fields):
             raise LeaseLost
 
+    def advance(self, **fields: object) -> None:
+        """As `save`, for a step that will not be done again. A long job so outlives any number of restarts."""
+        self.save(attempts=1, **fields)
+
     @contextmanager
     def finishing(self, **fields: object) -> Iterator[None]:
         """A transaction for the job's results, which commits only if this run still holds the job."""

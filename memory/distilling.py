@@ -27,7 +27,7 @@ def distill(job: Distillation, lease: Lease) -> None:
         screen(job.user_id, conversation_id=job.conversation_id, background=True)
         while source := _waiting(job, asker).first():
             _read(job.user, asker, source)
-            lease.save()  # ends the run if it was stopped
+            lease.advance()  # ends the run if it was stopped
         index_user(job.user_id, conversation_id=job.conversation_id)
         if job.whole and memory_mode(job.user) == Preferences.Mode.ON:
             summarise_now(asker, job.user_id, job.conversation_id)

@@ -59,7 +59,7 @@ def tidy(job: TidyUp, lease: Lease) -> None:
                 job.proposals += _proposals_for(asker, memory, [pk for pk, _doubles in job.proposals])
             job.last_memory_id = memory.pk
             job.done += 1
-            lease.save(proposals=job.proposals, last_memory_id=job.last_memory_id, done=job.done)
+            lease.advance(proposals=job.proposals, last_memory_id=job.last_memory_id, done=job.done)
     except ModelError as error:
         if error.permanent:
             raise JobFailed(str(error)) from error

@@ -51,7 +51,7 @@ def draft(drafting: Drafting, lease: Lease) -> None:
             continue
         with transaction.atomic():
             drafting.done += 1
-            lease.save(done=drafting.done, error="")
+            lease.advance(done=drafting.done, error="")
             item.save()
     if drafting.done < drafting.total:
         raise jobs.JobFailed(_("Those topics gave no more sound questions. You can add your own."))

@@ -104,7 +104,7 @@ class _Turn:
         """Write the listing into the items, all at once or not at all."""
         copies = Counter(entry.key for entry in entries)
         with transaction.atomic():
-            self._lease.save(listed=True)
+            self._lease.advance(listed=True)
             known = {item.key: item for item in self._items.all()}
             self._items.update(state=Item.State.UNCHANGED, error="")
             changed = []
@@ -147,7 +147,7 @@ class _Turn:
             try:
                 with transaction.atomic():
                     self._place(item, file)
-                    self._lease.save()
+                    self._lease.advance()
             except Refused as error:
                 self._refuse(item, error)
                 return
@@ -221,7 +221,7 @@ class _Turn:
 
     def _remove(self, item: Item) -> None:
         with transaction.atomic():
-            self._lease.save(removed=F("removed") + 1)
+            self._lease.advance(removed=F("removed") + 1)
             if item.document:
                 delete_document(item.document)
             item.delete()

@@ -145,7 +145,7 @@ def _add_chats(file: IO[bytes], job: Import, lease: Lease, add: Callable[[Item],
             chat_id, is_new = add(item)
             if is_new:
                 # In the chat's own transaction, so that no kill can leave it out of what is learned from.
-                lease.save(conversation_ids=Func(F("conversation_ids"), Value(chat_id), function="array_append"))
+                lease.advance(conversation_ids=Func(F("conversation_ids"), Value(chat_id), function="array_append"))
                 job.conversation_ids.append(chat_id)
             elif chat_id not in added_earlier:
                 job.already_here += 1

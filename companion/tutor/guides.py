@@ -100,7 +100,10 @@ def write(guide: Guide, lease: Lease) -> None:
                 for summary in tree.grow(document, asker):
                     _add_misconception(summary, asker)
                     done += 1
-                    lease.save(done=done)
+                    if done > guide.done:  # which is how far an earlier run came
+                        lease.advance(done=done)
+                    else:
+                        lease.save(done=done)
             except (tree.DocumentChanged, IntegrityError) as change:
                 raise jobs.JobPostponed(_("A document has changed, so its part is written again.")) from change
     if guide.collection and not is_complete(guide.user, source):

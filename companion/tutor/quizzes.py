@@ -71,7 +71,7 @@ def fill(quiz: Quiz, lease: Lease) -> None:
         if not question:
             break
         with transaction.atomic():
-            lease.save(error="")
+            lease.advance(error="")
             _add(quiz, question)
     if not quiz.done:
         raise jobs.JobFailed(_("No sound question could be written from that text. Try a longer topic."))

@@ -212,7 +212,7 @@ def _recording_progress(document: Document, lease: Lease, vectors_due: int) -> I
     # A page counts as half done when it is read, and as done when it is embedded.
     share_done = 1 - vectors_due / document.passage_count / 2
     with transaction.atomic():
-        lease.save(vectors_due=vectors_due, pages_done=int(share_done * document.pages_total), error="")
+        lease.advance(vectors_due=vectors_due, pages_done=int(share_done * document.pages_total), error="")
         yield
 
 

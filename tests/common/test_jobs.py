@@ -2,7 +2,7 @@ import errno
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from common import jobs
@@ -61,11 +61,42 @@ def test_the_sweep_leaves_a_job_with_a_worker_that_is_alive(job):
     assert state(job) == ("processing", 1)
 
 
-@pytest.mark.parametrize(("attempts", "status"), [(5, "queued"), (6, "failed")])
-def test_a_job_outlives_five_deaths_of_its_worker(job, attempts, status):
+@pytest.mark.parametrize(("attempts", "status"), [(11, "queued"), (12, "failed")])
+def test_a_job_outlives_eleven_deaths_of_its_worker(job, attempts, status):
     Indexing.objects.update(status="processing", attempts=attempts, heartbeat_at=timezone.now() - timedelta(minutes=5))
     jobs.sweep()
     assert state(job) == (status, attempts)
+
+
+def test_jobs_that_died_together_twice_are_not_tried_together_again(job, outsider):
+    Indexing.objects.create(user=outsider)
+    Indexing.objects.update(status="processing", attempts=2, heartbeat_at=timezone.now() - timedelta(minutes=5))
+    began = timezone.now()
+    jobs.sweep()
+    one, other = Indexing.objects.values_list("heartbeat_at", flat=True)
+    assert began < min(one, other) < max(one, other) < timezone.now() + jobs.LONGEST_BACKOFF
+
+
+def test_a_job_that_gets_further_each_time_outlives_any_number_of_deaths(job):
+    def take_a_step_and_die(_job, lease):
+        lease.advance()
+
+    for _ in range(jobs.MOST_INTERRUPTED_ATTEMPTS + 1):
+        jobs.run(Indexing, job.pk, take_a_step_and_die)
+        Indexing.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+        jobs.sweep()
+    assert state(job) == ("queued", 1)
+
+
+def test_a_step_that_is_rolled_back_earns_no_more_attempts(job):
+    @transaction.atomic
+    def crash_in_a_step(_job, lease):
+        lease.advance()
+        raise ValueError
+
+    for _ in range(5):
+        jobs.run(Indexing, job.pk, crash_in_a_step)
+    assert state(job) == ("failed", 3)
 
 
 @pytest.mark.django_db(transaction=True)

@@ -37,4 +37,5 @@ def prepare(preparation: Preparation, lease: Lease) -> None:
             with work.working_on(preparation, lease) as asker:
                 if not write_question([list(passages_of(topic))], done * EACH_TOPIC + written, asker):
                     break
+            lease.advance()
     lease.held().delete()
