@@ -1,4 +1,4 @@
-"""Chats, uploads, learns, syncs and studies while the installation's processes are killed in turn. `python -m tests.drill FAULTS`."""
+"""Chats, uploads, learns, syncs and studies while the installation's processes are killed. `python -m tests.drill FAULTS`."""
 
 import itertools
 import json
@@ -26,6 +26,7 @@ from tests.mock_provider import MockProvider, openai_stream
 from tests.servers import Instance, wait_for
 
 FAULTS = ["web", "replies", "ingest", "distill", "scheduler", "models", "redis", "postgres", "hang", "full disk"]
+CALM_SECONDS = 8
 REPLY = "One two three four five six seven eight."
 JOB_TABLES = "SELECT table_name FROM information_schema.columns WHERE column_name = 'heartbeat_at'"
 STALE_VECTORS = """
@@ -109,6 +110,12 @@ class Drill:
             os.kill(pid, 0)
             return pid
 
+    def rounds_of_faults(self):
+        """Without the calm between rounds the model would never be there, and the faults would meet little work."""
+        while True:
+            yield from self.chance.sample(FAULTS, len(FAULTS))
+            time.sleep(CALM_SECONDS)
+
     def strike(self, fault):
         if fault == "hang":
             self.hangs_until = time.monotonic() + 6
@@ -138,8 +145,8 @@ class Drill:
         with self.start_school() as school, ThreadPoolExecutor(3) as pool:
             workers = [pool.submit(self.keep, work) for work in (self.chat, self.upload, self.revise)]
             try:
-                for fault in itertools.islice(itertools.cycle(FAULTS), faults):
-                    time.sleep(self.chance.uniform(0.1, 1.5))
+                for fault in itertools.islice(self.rounds_of_faults(), faults):
+                    time.sleep(self.chance.uniform(0.1, 1))
                     self.strike(fault)
                 wait_for(instance.ready, "recovery")
             finally:
