@@ -24,9 +24,13 @@ def blocks_of(excerpts: Sequence[Excerpt]) -> Iterator[Block]:
     teaches = True
     for place, block in enumerate(_split(excerpts)):
         text = " ".join(one.text for one in block)
-        if not (place and _LIST_ITEM.match(text)):  # an item goes with the words that lead into its list
+        if not (place and is_list_item(text)):  # an item goes with the words that lead into its list
             teaches = not text.endswith("?") and not _is_apparatus(text[:OPENING])
         yield Block(block, teaches)
+
+
+def is_list_item(text: str) -> bool:
+    return bool(_LIST_ITEM.match(text))
 
 
 def _split(excerpts: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:

@@ -95,7 +95,7 @@ def answer_for_tutor(fields, about):
         wants = "quiz" if "quiz" in about.lower() else "lesson" if "teach" in about.lower() else "neither"
         return {"wants": wants, "subject": about.partition(" on ")[2]}
     vetting = {"about": "the subject", "true": [], "key": "a definite answer"}
-    return vetting | {"reply": "an answer", "hint": "Picture a map.", "false": "Moss sings."}
+    return vetting | {"reply": "an answer", "chooses": "none", "hint": "Picture a map.", "false": "Moss sings."}
 
 
 def scripted_learner():

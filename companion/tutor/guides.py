@@ -17,12 +17,14 @@ from companion.tutor import work
 from companion.tutor.models import Guide, Misconception
 from rag.access import readable_documents
 from rag.checking import Checker
+from rag.content import is_list_item
 from rag.excerpts import Excerpt, excerpts_of, is_heading
 from rag.models import Collection, Document, Point, Summary
 from rag.summaries import tree
 from rag.summaries.writing import quoted_by
 
 MOST_DOCUMENTS = 200
+OPENING = 30  # characters of a sentence
 
 MISCONCEPTION = asking.Question(
     "You are a teacher. Given a fact, write the false sentence that students often believe in its place.",
@@ -173,5 +175,14 @@ def _add_leaf(chapter: Chapter, summary: Summary) -> None:
     for term in summary.terms:
         holders = [one for one in sentences if term.casefold() in one.text.casefold()]
         if holders and term.casefold() not in map(str.casefold, chapter.terms):
-            # The sentence that explains a term tends to open with it.
-            chapter.terms[term] = min(holders, key=lambda one: min(one.text.casefold().index(term.casefold()), 30))
+            chapter.terms[term] = _explanation_of(term, holders)
+
+
+def _explanation_of(term: str, holders: list[Excerpt]) -> Excerpt:
+    """The sentence that explains a term tends to open with it. Lists, such as a section's aims, come last."""
+
+    def rank(excerpt: Excerpt) -> tuple[bool, int]:
+        place = excerpt.text.casefold().index(term.casefold())
+        return is_list_item(excerpt.text), min(place, OPENING)
+
+    return min(holders, key=rank)

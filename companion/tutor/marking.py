@@ -74,6 +74,19 @@ GRADE = asking.Question(
     most_tokens=70,
     usable_if_cut_off=True,
 )
+ASKS_FOR = asking.Question(
+    'Say what an exam question asks for: "a list" of several named things, or "something else".',
+    {"asks_for": {"enum": ["a list", "something else"]}},
+    [
+        ("Name the primary colours of light.", {"asks_for": "a list"}),
+        ("Why did the shadow get shorter during the morning?", {"asks_for": "something else"}),
+        ("Ana left one bike in the rain and one in a shed. Which rusted, and why?", {"asks_for": "something else"}),
+        ("What does a fire need in order to burn?", {"asks_for": "a list"}),
+        ("How could you tell two magnets apart? Describe your test.", {"asks_for": "something else"}),
+        ("Which two rivers meet at Khartoum?", {"asks_for": "a list"}),
+    ],
+    most_tokens=14,
+)
 
 
 @dataclass(frozen=True)
@@ -99,7 +112,7 @@ def mark_by_meaning(question: Question, response: str, asker: Asker) -> Mark:
     grade = text_in(answer.get("grade"))
     if grade not in Attempt.CREDIT:
         raise ModelError(_("The chat model gave no mark that could be read. Try again."))
-    if grade == Result.RIGHT or (grade == Result.PARTLY and _agrees_with(question.key, response)):
+    if grade == Result.RIGHT or (grade == Result.PARTLY and _is_only_brief(response, question, asker)):
         return Mark(Result.RIGHT)
     return Mark(grade, text_in(answer.get("missing")))
 
@@ -108,9 +121,13 @@ def is_same_text(one: str, other: str) -> bool:
     return one_line(one).casefold().rstrip(".") == one_line(other).casefold().rstrip(".")
 
 
-def _agrees_with(key: str, response: str) -> bool:
+def _is_only_brief(response: str, question: Question, asker: Asker) -> bool:
     """A second opinion, since a small model calls an answer partly right when it is only brief."""
+    key = question.key
     covers_key, follows_from_key = entailment().judge([(response, key), (key, response)])
     if covers_key.entailment > LIKELY:
         return True
-    return follows_from_key.entailment > LIKELY and shared_words(key, response) >= LEAST_SHARE
+    if follows_from_key.entailment <= LIKELY or shared_words(key, response) < LEAST_SHARE:
+        return False
+    # Half of a list follows from the key too, and is no whole answer.
+    return asker.ask(ASKS_FOR, one_line(question.text)[-LONGEST_QUESTION:]).get("asks_for") != "a list"

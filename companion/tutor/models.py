@@ -209,7 +209,17 @@ class Attempt(models.Model):
 
     @property
     def can_be_overruled(self) -> bool:
-        return self.kind in (self.Kind.GAP, self.Kind.SHORT) and self.result in self.CREDIT
+        """Wherever a model may have read the answer, which in a chat goes for the choice of an option too."""
+        was_typed = self.kind in (self.Kind.GAP, self.Kind.SHORT) or self.message_id is not None
+        return was_typed and self.result in self.CREDIT
+
+    @property
+    def other_results(self) -> list[tuple[str, object]]:
+        """What the learner may put in place of the mark, with the words for each button."""
+        claims = {"right": _("I was right"), "partly": _("Partly"), "wrong": _("I was wrong")}
+        if self.kind == self.Kind.CHOICE:
+            del claims["partly"]
+        return [claim for claim in claims.items() if claim[0] != self.result] if self.can_be_overruled else []
 
 
 class Review(models.Model):

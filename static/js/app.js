@@ -64,6 +64,8 @@ const clicks = {
 };
 
 document.addEventListener("click", ({ target }) => {
+  // The item is about to be hidden, and could then not take the focus back from a panel that it opens.
+  if (target.closest(".menu-item") === document.activeElement) target.closest("details.menu")?.querySelector("summary").focus();
   closeMenus(target.closest(".menu-item") ? null : target.closest("details.menu"));
   for (const [selector, act] of Object.entries(clicks)) {
     const element = target.closest(selector);

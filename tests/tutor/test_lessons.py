@@ -124,10 +124,23 @@ def test_a_mark_can_be_overruled_in_the_chat(lesson, owner, signed_in):
     lesson("a bend")
     client, marked = signed_in(owner), lesson.reply.message.lesson_step.marked
     client.post(f"/study/attempts/{marked.pk}/overrule/", {"action": "right"})
-    assert "Recorded: Right" in client.get(lesson.reply.conversation.get_absolute_url()).text
+    assert "Your last answer: Right" in client.get(lesson.reply.conversation.get_absolute_url()).text
 
 
 def test_study_mode_asks_one_question_back(lesson, teacher):
     teacher.reply = MEANDER
     assert "Now one for you:" in lesson("What is a meander?", studying=True)
     assert lesson("a loop in a river") == f"**Right.** {MEANDER}\n\n> {MEANDER}"
+
+
+def test_an_option_in_other_words_is_marked_by_code_and_no_option_costs_no_mark(lesson, teacher, owner, signed_in):
+    lesson("quiz me on the meander")
+    lesson("Move on")
+    choice = lesson.reply.message.lesson_step.asked
+    assert "Back to the question" in lesson("the line of something")
+    assert not Attempt.objects.get(pk=choice.pk).result
+
+    teacher.answers = {"chooses": "ABCD"[choice.options.index("Ice burns.")]}
+    assert lesson("the icy one").startswith("**Not quite.**")
+    signed_in(owner).post(f"/study/attempts/{choice.pk}/overrule/", {"action": "right"})
+    assert Attempt.objects.get(pk=choice.pk).result == "right"

@@ -46,6 +46,12 @@ def test_a_brief_answer_that_follows_from_the_key_is_right_whatever_the_model_mi
     assert put(response="a wide loop")[1] == "right"
 
 
+def test_part_of_a_list_stays_partly_right_though_it_follows_from_the_key(put, teacher):
+    teacher.answers = {"grade": "partly", "asks_for": "a list"}
+    page, result = put(response="a wide loop")
+    assert result == "partly" and "Look at the banks" in page
+
+
 def test_a_plea_for_help_is_not_marked(put, teacher, owner, work_off):
     teacher.answers = {"reply": "wants a hint"}
     page, result = put(response="gimme a clue")

@@ -63,7 +63,7 @@ class Lesson:
         if not (before and asked and asked.question):
             return None
 
-        move = move or moves.move_of(asked.question.text, self._message.content, self._asker)
+        move = move or moves.move_of(asked.question.text, self._message.content, self._asker, asked.options)
         if move == "other" and before.is_aside:  # twice in a row: the learner has turned to something else
             return None
         self.step = LessonStep(quiz=before.quiz, length=before.length, asked=asked, is_aside=move == "other")
@@ -142,6 +142,8 @@ class Lesson:
             return Said("")
         if move in ("answer", "skip"):
             mark = self._mark(asked) if move == "answer" else Mark(Attempt.Result.SKIPPED)
+            if not mark:
+                return Said(_("That is none of the options. Which of them do you choose?"))
             attempts.settle(asked, mark.grade, message=self._message)
             self.step.marked = asked
             return wording.verdict(asked.question, mark)
@@ -152,13 +154,17 @@ class Lesson:
         hint = hints.hint_at_hand(asked) or hints.write_hint(asked.question, self._asker)
         return Said(f"**{_('Hint:')}** {as_markdown(hint)}")
 
-    def _mark(self, asked: Attempt) -> Mark:
-        """An option may be put in the learner's own words, so text that is no option is marked by its meaning."""
+    def _mark(self, asked: Attempt) -> Mark | None:
+        """An option may be put in the learner's own words. None if the answer chooses no option."""
         assert asked.question
         response = self._response_to(asked)[: marking.LONGEST_SIDE]
-        chosen = [option for option in asked.options if marking.is_same_text(response, option)]
         self._say_step(_("Marking…"))
-        mark = marking.mark_at_sight(asked.question, chosen, response)
+        if asked.options and not any(marking.is_same_text(response, option) for option in asked.options):
+            chosen = moves.option_chosen(asked.question.text, asked.options, response, self._asker)
+            if not chosen:
+                return None
+            response = chosen
+        mark = marking.mark_at_sight(asked.question, asked.options, response)
         return mark or marking.mark_by_meaning(asked.question, response, self._asker)
 
     def _next_attempt(self, step: LessonStep, number: int) -> Attempt | None:

@@ -1,6 +1,8 @@
 """Has the model read what a learner's message does: before a lesson, and after a question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Literal
 
 from django.utils.translation import gettext_lazy as _
@@ -34,12 +36,15 @@ _NAMES: dict[str, Move] = {
 }
 
 
-def _exchange(question: str, reply: str) -> str:
-    return f"Tutor: {one_line(question)[-LONGEST:]}\nStudent: {one_line(reply)[:LONGEST]}"
+def _exchange(question: str, reply: str, options: Sequence[str] = ()) -> str:
+    lettered = [f"{letter}. {one_line(option)}" for letter, option in zip(ascii_uppercase, options, strict=False)]
+    return "\n".join([f"Tutor: {one_line(question)[-LONGEST:]}", *lettered, f"Student: {one_line(reply)[:LONGEST]}"])
 
 
 _TIDES = "Why are there two tides a day?"
 _RUST = "How does paint stop rust?"
+_ALLOY = "What is an alloy?"
+_ALLOY_OPTIONS = ["A pure metal", "A mixture of metals", "A kind of ore"]
 MOVE = asking.Question(
     'A tutor has asked a question. Say what the student\'s reply is. Any try at the question is "an answer", even if '
     "it is wrong, unsure or put as a question.",
@@ -54,8 +59,27 @@ MOVE = asking.Question(
         (_exchange(_TIDES, "ok thats enough for today"), {"reply": "ends the lesson"}),
         (_exchange(_RUST, "my cat just jumped on the desk lol"), {"reply": "small talk"}),
         (_exchange(_RUST, "heat"), {"reply": "an answer"}),
+        (_exchange(_RUST, "hang on so does gold rust too??"), {"reply": "a new question"}),
+        (_exchange(_TIDES, "pass, skip it"), {"reply": "gives up"}),
+        (_exchange(_ALLOY, "gotta be a haha", _ALLOY_OPTIONS), {"reply": "an answer"}),
+        (_exchange(_ALLOY, "oh so is brass an alloy then?", _ALLOY_OPTIONS), {"reply": "a new question"}),
     ],
     most_tokens=14,
+)
+_GAS = "Which gas makes up most of the air?"
+_GAS_OPTIONS = ["Oxygen", "Argon", "Carbon dioxide", "Nitrogen"]
+CHOSEN = asking.Question(
+    'Say which option the student chooses, even if it is a wrong one. Say "none" if they choose none of them.',
+    {"chooses": {"enum": [*"ABCD", "none"]}},
+    [
+        (_exchange(_ALLOY, "gotta be a haha", _ALLOY_OPTIONS), {"chooses": "A"}),
+        (_exchange(_GAS, "is it co2?", _GAS_OPTIONS), {"chooses": "C"}),
+        (_exchange(_ALLOY, "so is steel one?", _ALLOY_OPTIONS), {"chooses": "none"}),
+        (_exchange(_ALLOY, "when u melt two metals together", _ALLOY_OPTIONS), {"chooses": "B"}),
+        (_exchange(_GAS, "not b, the last one", _GAS_OPTIONS), {"chooses": "D"}),
+        (_exchange(_GAS, "helium", _GAS_OPTIONS), {"chooses": "none"}),
+    ],
+    most_tokens=12,
 )
 WISH = asking.Question(
     'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". Give the '
@@ -85,9 +109,17 @@ def move_of_button(text: str) -> Move | None:
     return next((move for move, words in BUTTONS.items() if is_same_text(text, str(words))), None)
 
 
-def move_of(question: str, text: str, asker: Asker) -> Move:
+def move_of(question: str, text: str, asker: Asker, options: Sequence[str] = ()) -> Move:
     """In doubt it is "other", which gets an answer and costs no mark. Raises ModelError."""
-    return _NAMES.get(text_in(asker.ask(MOVE, _exchange(question, text)).get("reply")), "other")
+    answer = asker.ask(MOVE, _exchange(question, text, options))
+    return _NAMES.get(text_in(answer.get("reply")), "other")
+
+
+def option_chosen(question: str, options: Sequence[str], text: str, asker: Asker) -> str | None:
+    """The model is not told the key, so it has no reason to favour it. Raises ModelError."""
+    answer = asker.ask(CHOSEN, _exchange(question, text, options))
+    by_letter = dict(zip(ascii_uppercase, options, strict=False))
+    return by_letter.get(text_in(answer.get("chooses")))
 
 
 def wish_in(text: str, scope: Scope, asker: Asker) -> Wish | None:
