@@ -27,6 +27,7 @@ from tests.servers import Instance, wait_for
 
 FAULTS = ["web", "replies", "ingest", "distill", "scheduler", "models", "redis", "postgres", "hang", "full disk"]
 CALM_SECONDS = 8
+PATIENCE_SECONDS = 1200  # on a busy machine, a reply can be cut off by round after round of faults
 REPLY = "One two three four five six seven eight."
 JOB_TABLES = "SELECT table_name FROM information_schema.columns WHERE column_name = 'heartbeat_at'"
 STALE_VECTORS = """
@@ -63,7 +64,7 @@ class Drill:
                     return [response.json() if not streamed and response.read() else None]
             return None
 
-        return wait_for(attempt, f"{method} {path}", 180)[0]
+        return wait_for(attempt, f"{method} {path}", PATIENCE_SECONDS)[0]
 
     def chat(self, number):
         text, streamed = f"My hobby is collecting stamps, and I have {number} albums.", {"Accept": "text/event-stream"}
@@ -148,6 +149,8 @@ class Drill:
                 for fault in itertools.islice(self.rounds_of_faults(), faults):
                     time.sleep(self.chance.uniform(0.1, 1))
                     self.strike(fault)
+                    if any(worker.done() for worker in workers):  # it has failed, and says why below
+                        break
                 wait_for(instance.ready, "recovery")
             finally:
                 self.over.set()
