@@ -15,7 +15,7 @@ from django.apps import apps
 from django.db import models, transaction
 from django.db.models import Expression, F, Q, Value
 from django.db.models.expressions import Combinable
-from django.db.models.functions import Now
+from django.db.models.functions import Least, Now
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
@@ -166,9 +166,9 @@ def sweep() -> None:
 
 def _postpone(lease: Lease, reason: str) -> None:
     due = Now() + POSTPONED_FOR
-    lease.held().update(
-        status=Job.Status.QUEUED, error=reason, claim=None, attempts=F("attempts") - 1, heartbeat_at=due
-    )
+    # While other things are away, its worker's deaths say little about the job, so most of them are forgiven.
+    attempts = Least(F("attempts"), lease.job.max_attempts) - 1
+    lease.held().update(status=Job.Status.QUEUED, error=reason, claim=None, attempts=attempts, heartbeat_at=due)
 
 
 def _after_backoff(job: Job) -> Combinable:

@@ -88,6 +88,15 @@ def test_a_job_that_gets_further_each_time_outlives_any_number_of_deaths(job):
     assert state(job) == ("queued", 1)
 
 
+def test_deaths_during_an_outage_do_not_add_up(job):
+    def postpone(*_):
+        raise jobs.JobPostponed
+
+    Indexing.objects.update(attempts=jobs.MOST_INTERRUPTED_ATTEMPTS - 1)
+    jobs.run(Indexing, job.pk, postpone)
+    assert state(job) == ("queued", 2)
+
+
 def test_a_step_that_is_rolled_back_earns_no_more_attempts(job):
     @transaction.atomic
     def crash_in_a_step(_job, lease):
