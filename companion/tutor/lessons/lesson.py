@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -130,7 +129,7 @@ class Lesson:
 
     def _response_to(self, asked: Attempt) -> str:
         """An option's letter stands for the option."""
-        options = dict(zip(ascii_uppercase, asked.options, strict=False))
+        options = wording.by_letter(asked.options)
         return options.get(self._message.content.strip("(). ").upper(), self._message.content)
 
     def _make(self, move: moves.Move, asked: Attempt) -> Said | ToExplain | None:

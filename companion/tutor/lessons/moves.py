@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 from typing import Literal
 
 from django.utils.translation import gettext_lazy as _
@@ -10,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from common import asking
 from common.asking import TEXT, Asker, one_line, text_in
 from companion.tutor.lessons import gate
+from companion.tutor.lessons.wording import by_letter
 from companion.tutor.marking import is_same_text
 from rag.access import Scope
 from rag.classifiers.labels import label_of
@@ -37,7 +37,7 @@ _NAMES: dict[str, Move] = {
 
 
 def _exchange(question: str, reply: str, options: Sequence[str] = ()) -> str:
-    lettered = [f"{letter}. {one_line(option)}" for letter, option in zip(ascii_uppercase, options, strict=False)]
+    lettered = [f"{letter}. {one_line(option)}" for letter, option in by_letter(options).items()]
     return "\n".join([f"Tutor: {one_line(question)[-LONGEST:]}", *lettered, f"Student: {one_line(reply)[:LONGEST]}"])
 
 
@@ -118,8 +118,7 @@ def move_of(question: str, text: str, asker: Asker, options: Sequence[str] = ())
 def option_chosen(question: str, options: Sequence[str], text: str, asker: Asker) -> str | None:
     """The model is not told the key, so it has no reason to favour it. Raises ModelError."""
     answer = asker.ask(CHOSEN, _exchange(question, text, options))
-    by_letter = dict(zip(ascii_uppercase, options, strict=False))
-    return by_letter.get(text_in(answer.get("chooses")))
+    return by_letter(options).get(text_in(answer.get("chooses")))
 
 
 def wish_in(text: str, scope: Scope, asker: Asker) -> Wish | None:

@@ -21,11 +21,15 @@ class Said:
     citations: Sequence[Citation] = ()
 
 
+def by_letter(options: Sequence[str]) -> dict[str, str]:
+    return dict(zip(ascii_uppercase, options, strict=False))
+
+
 def question(attempt: Attempt, lead: str) -> str:
     assert attempt.question
     lines = [f"**{lead}** {as_markdown(attempt.question.text)}"]
     if attempt.options:
-        lettered = zip(ascii_uppercase, attempt.options, strict=False)
+        lettered = by_letter(attempt.options).items()
         lines.append("\n".join(f"**{letter}.** {as_markdown(option)}" for letter, option in lettered))
     return "\n\n".join(lines)
 

@@ -1,9 +1,8 @@
-from string import ascii_uppercase
-
 from django import template
 
 from companion.chat.models import Message
 from companion.tutor.lessons.moves import BUTTONS
+from companion.tutor.lessons.wording import by_letter
 
 register = template.Library()
 
@@ -14,5 +13,5 @@ def lesson_buttons(message: Message) -> list[str]:
     step = getattr(message, "lesson_step", None)
     if not (step and step.asked):
         return []
-    letters = ascii_uppercase[: len(step.asked.options)]
+    letters = by_letter(step.asked.options)
     return [*letters, *map(str, BUTTONS.values())]
