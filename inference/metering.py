@@ -1,7 +1,7 @@
 """A model whose calls are counted, and tried again where that is worth it."""
 
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 
 from inference.chat import ChatModel, ChatRequest, Event, Finished, Text, estimate_tokens, text_of
@@ -43,6 +43,7 @@ class Metered(Wrapper):
         self.calls = 0
         self.prompt_tokens = 0
         self.completion_tokens = 0
+        self.on_call: Callable[[], None] = lambda: None
         self._pauses = PAUSES if retries else ()
         self._timeout: ModelTimeout | None = None
 
@@ -76,6 +77,7 @@ class Metered(Wrapper):
     def _counted(self, request: ChatRequest) -> Generator[Event, None, None]:
         """One attempt. Tokens that the provider does not count are estimated, also in a reply that is cut off."""
         self.calls += 1
+        self.on_call()
         last: Event | None = None
         written: list[str] = []
         try:

@@ -24,6 +24,7 @@ from companion.replies.attachments import all_unreadable, read_attachments
 from companion.replies.outcome import Outcome, save_found, save_outcome
 from companion.replies.remembering import Remembering
 from companion.replies.research import Researcher
+from companion.replies.starting import place_to_start
 from companion.replies.tools import Toolbox
 from companion.tutor.lessons.lesson import Lesson, ToExplain
 from companion.tutor.lessons.mistakes import notes_on_learner
@@ -47,8 +48,9 @@ WAIT_FOR_OWN_MODEL = timedelta(minutes=3)
 
 
 def take_turn(reply: Reply, lease: Lease) -> None:
-    with drafting(reply) as draft:
+    with drafting(reply) as draft, place_to_start() as free_place:
         turn = Turn(reply, draft)
+        turn.model.on_call = free_place
         lease.on_lost = turn.cancellation.cancel
         try:
             outcome = turn.compose()

@@ -1,6 +1,7 @@
 """A reply in the making: takes the model's text piece by piece, and gives back what may be shown."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rag.answering.reading import Reading
 from rag.answering.reply_checker import ReplyChecker
@@ -61,7 +62,7 @@ class Draft:
             if check.verdict == "unsupported" and stance == "remark" and not check.nearest:
                 check = Check("unchecked")
             elif check.verdict == "contradicted" and not _is_sure_contradiction(check, stance, has_support):
-                check = Check("unsupported")
+                check = replace(check, verdict="unsupported", excerpts=())
             self._mark(segment, check)
         self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""
@@ -105,4 +106,8 @@ def _is_sure_contradiction(check: Check, stance: Stance, has_support: bool) -> b
     """The entailment model takes a "not" about anything nearby for a contradiction. Code compares a table's rows."""
     if check.excerpts[0].table_header:
         return True
-    return check.closeness >= SURELY_CONTRADICTED and not (stance == "denial" and has_support)
+    if len(check.excerpts) > 1:  # given several sentences, it pairs the subject of one with the rest of another
+        return False
+    if stance == "denial" and has_support:
+        return False
+    return check.closeness >= SURELY_CONTRADICTED

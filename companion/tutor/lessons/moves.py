@@ -82,8 +82,8 @@ CHOSEN = asking.Question(
     most_tokens=12,
 )
 WISH = asking.Question(
-    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". Give the '
-    "subject in their own words, or leave it empty if they name none.",
+    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither", as when they '
+    "only want an answer. Give the subject in their own words, or leave it empty if they name none.",
     {"wants": {"enum": ["quiz", "lesson", "neither"]}, "subject": TEXT},
     [
         ("can u test me on the cold war", {"wants": "quiz", "subject": "the cold war"}),
@@ -93,6 +93,7 @@ WISH = asking.Question(
         ("how do you test for hydrogen", {"wants": "neither", "subject": ""}),
         ("ugh mock on monday, drill me on moles", {"wants": "quiz", "subject": "moles"}),
         ("can i get a clue", {"wants": "neither", "subject": ""}),
+        ("history exam is tomorrow, give me the causes of the war", {"wants": "neither", "subject": ""}),
         ("hazme preguntas sobre los volcanes", {"wants": "quiz", "subject": "los volcanes"}),
     ],
     most_tokens=50,
