@@ -5,6 +5,8 @@ from companion.chat import sending
 from companion.chat.models import Citation
 from inference.errors import ModelError
 from rag.answering.prompt import QUOTES
+from rag.answering.reply_checker import ReplyChecker
+from rag.checking import Check
 from tests import scripted
 
 pytestmark = pytest.mark.django_db
@@ -123,6 +125,22 @@ def test_a_sentence_against_its_source_is_marked_as_contradicted(shelve, ask, mo
     assert reply.contradicted == reply.unsupported == [[0, len(model.reply)]]
     page = signed_in(owner).get(reply.conversation.get_absolute_url()).text
     assert f'<span class="contradicted">{model.reply}' in page and "The dam lowers" in page
+
+
+@pytest.mark.parametrize(("sentences_against", "closeness"), [(2, 0.9), (1, 0.7)])
+def test_a_doubtful_contradiction_is_dotted_and_still_leads_to_its_source(
+    shelve, ask, model, monkeypatch, sentences_against, closeness
+):
+    def check(self, sentence, before):
+        sources = self._shown[-2:]
+        return Check("contradicted", sources[:sentences_against], nearest=sources[0], closeness=closeness)
+
+    monkeypatch.setattr(ReplyChecker, "check", check)
+    shelve({"dam.md": "The dam lowers the level of the river. Rain raises the level of the lake."})
+    model.reply = "The river runs lower because of the dam."
+    reply = ask("What does the dam do to the level of the river?")
+    assert reply.unsupported == [[0, len(model.reply)]] and not reply.contradicted
+    assert reply.citations.get(end__isnull=False).quote == "The dam lowers the level of the river."
 
 
 def test_without_the_entailment_model_nothing_is_passed_off_as_sourced(shelve, ask, model, entailment):
