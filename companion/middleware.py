@@ -1,3 +1,5 @@
+from collections.abc import Awaitable
+
 from django.contrib import messages
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -7,6 +9,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from common.errors import UNAVAILABLE, Refused
+from inference.callers import on_behalf_of
 from inference.errors import ModelError
 
 POLICY = (
@@ -16,9 +19,13 @@ POLICY = (
 
 
 class Pages(MiddlewareMixin):
-    """What every page shares: a strict policy, the user's time zone, and refusals in words."""
+    """What every page shares: a strict policy, the user's time zone and turn at the models, and refusals in words."""
 
     async_capable = False  # so that Django runs every layer in one thread, rather than hopping for each
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase | Awaitable[HttpResponseBase]:
+        with on_behalf_of(str(request.user.pk or "")):
+            return super().__call__(request)
 
     def process_request(self, request: HttpRequest) -> None:
         timezone.activate(getattr(request.user, "zone", "UTC"))

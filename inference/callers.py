@@ -17,5 +17,10 @@ def on_behalf_of(caller: str) -> Iterator[None]:
         _caller.reset(token)
 
 
+def set_caller(caller: str) -> None:
+    """For code that learns who calls in the middle of a request. It lasts as long as the request's task."""
+    _caller.set(caller)
+
+
 def current_caller() -> str:
     return _caller.get()

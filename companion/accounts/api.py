@@ -10,6 +10,7 @@ from common.consumers import in_thread
 from companion.accounts.models import User
 from companion.accounts.tokens import find_token, issue_token, require_scope
 from companion.accounts.users import create_user
+from inference.callers import set_caller
 
 router = Router(tags=["Accounts"])
 
@@ -23,6 +24,7 @@ class TokenAuth(HttpBearer):
         require_scope(found, writes=writes, of_memories=request.path.startswith("/api/v1/memories"))
         request.user = found.user
         request.token = found  # type: ignore[attr-defined]
+        set_caller(str(found.user_id))
         return found.user
 
 

@@ -1,9 +1,12 @@
 """The tools of the MCP server. Each acts as its caller's token."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
+from anyio import CapacityLimiter, to_thread
 from django.core.exceptions import PermissionDenied
+from django.db import close_old_connections
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
@@ -13,6 +16,7 @@ from common.errors import Refused
 from common.text import clean_text
 from companion.accounts.models import ApiToken
 from companion.accounts.tokens import find_token, require_scope
+from inference.callers import on_behalf_of
 from memory import editing
 from memory.forgetting.erasing import forget
 from memory.models import Memory
@@ -23,6 +27,8 @@ from memory.tokens import memories_of, required_tags
 from rag.access import Scope
 from rag.checking.api import VerifyOut, report
 from rag.retrieval import hybrid
+
+CALLS_AT_ONCE = 4  # for each user
 
 T = TypeVar("T")
 server = MCPServer(
@@ -100,20 +106,32 @@ async def forget_memory(id: int, ctx: Context) -> str:
 async def _as_caller(
     ctx: Context, act: Callable[[ApiToken], T], *, writes: bool, of_memories: bool = True, even_when_off: bool = False
 ) -> T:
+    secret = (ctx.headers or {}).get("authorization", "").partition(" ")[2]
+    token = await in_thread(find_token, secret)
+    if token is None:
+        raise ToolError("The token no longer works.")
+
     def checked() -> T:
-        secret = (ctx.headers or {}).get("authorization", "").partition(" ")[2]
-        token = find_token(secret)
-        if token is None:
-            raise PermissionDenied("The token no longer works.")
-        require_scope(token, writes=writes, of_memories=of_memories)
-        if of_memories and not even_when_off and memory_mode(token.user) == "off":
-            raise Refused("The user has switched memory off.")
-        return act(token)
+        try:
+            require_scope(token, writes=writes, of_memories=of_memories)
+            if of_memories and not even_when_off and memory_mode(token.user) == "off":
+                raise Refused("The user has switched memory off.")
+            with on_behalf_of(str(token.user_id)):
+                return act(token)
+        finally:
+            close_old_connections()  # gives this thread's connection back to the pool
 
     try:
-        return await in_thread(checked)
+        # A call can take minutes, so it stays out of the few threads that sockets and the API share.
+        return await to_thread.run_sync(checked, limiter=_threads_of(token.user_id))
     except (Refused, PermissionDenied) as refusal:
         raise ToolError(str(refusal)) from None
+
+
+@cache
+def _threads_of(user_id: int) -> CapacityLimiter:
+    """A user's further calls wait for their own earlier ones, and hold no thread meanwhile."""
+    return CapacityLimiter(CALLS_AT_ONCE)
 
 
 def _shown(memory: Memory) -> dict[str, object]:
