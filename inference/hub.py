@@ -6,7 +6,6 @@ huggingface_hub is not used, because it starts an interrupted download again fro
 import hashlib
 import os
 import shutil
-import ssl
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from urllib.parse import quote
 import httpx
 from tqdm import tqdm
 
+from inference.certificates import is_untrusted, trusting_context
 from inference.errors import DiskFull, HubUnreachable, SetupError, UnsuitableModel
 from inference.progress import progress, size_in_words
 
@@ -65,7 +65,7 @@ class Hub:
         self._http = httpx.Client(
             headers=headers,
             follow_redirects=True,
-            verify=ssl.create_default_context(),  # the system's authorities, or SSL_CERT_FILE
+            verify=trusting_context(),
             timeout=httpx.Timeout(float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 60), connect=10),
         )
 
@@ -79,7 +79,7 @@ class Hub:
                 if entry["type"] == "file" and not {"", ".."} & set(entry["path"].split("/"))
             ]
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
-            raise self._unreachable() from error
+            raise self._unreachable(error) from error
 
     def download(self, repo: str, files: Sequence[HubFile], folder: Path) -> None:
         total = sum(file.size for file in files)
@@ -97,7 +97,9 @@ class Hub:
         while (had := partial.stat().st_size) < file.size:
             try:
                 self._continue(repo, file, partial, bar)
-            except httpx.HTTPError:
+            except httpx.HTTPError as error:
+                if is_untrusted(error):  # trying again would not help
+                    raise self._unreachable(error) from error
                 self._pause(failures)
             failures = 0 if partial.stat().st_size > had else failures + 1
             if failures == ATTEMPTS:
@@ -127,8 +129,13 @@ class Hub:
             raise UnsuitableModel(f"the hub does not offer it (HTTP {response.status_code})")
         response.raise_for_status()
 
-    def _unreachable(self) -> HubUnreachable:
+    def _unreachable(self, error: Exception | None = None) -> HubUnreachable:
         host = self.endpoint.split("://")[-1].rpartition("@")[2]
+        if is_untrusted(error):
+            return HubUnreachable(
+                f"The model hub at {host} has a certificate that is not trusted: "
+                "set SSL_CERT_FILE to its authority's file, and start again."
+            )
         return HubUnreachable(
             f"The model hub at {host} cannot be reached: check the network (or set HTTPS_PROXY, "
             "or HF_ENDPOINT for a mirror) and start again, and the download will resume."

@@ -15,6 +15,7 @@ from weakref import WeakSet
 import httpcore
 import httpx
 
+from inference.certificates import is_untrusted, trusting_context
 from inference.chat import Cancellation
 from inference.errors import ModelError, ModelTimeout
 
@@ -150,7 +151,7 @@ class Endpoint:
 
     def _explain(self, error: httpx.HTTPError, timeout: float) -> ModelError:
         match error:
-            case httpx.ConnectError() if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            case httpx.ConnectError() if is_untrusted(error):
                 advice = "Set SSL_CERT_FILE to its authority's file."
                 return ModelError(f"{self.label} has a certificate that is not trusted. {advice}", permanent=True)
             case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
@@ -217,7 +218,7 @@ def _require_valid(url: httpx.URL) -> None:
 @cache
 def _tls_context(scheme: str) -> ssl.SSLContext:
     if scheme == "https":
-        return ssl.create_default_context()  # the system's authorities, or SSL_CERT_FILE
+        return trusting_context()
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # never used, but without one httpx loads its own authorities
 
 

@@ -15,11 +15,14 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from inference import transport
+from inference.certificates import trusting_context
 from inference.chat import ChatMessage, ChatRequest, Finished, Text
-from inference.errors import ModelError
+from inference.errors import HubUnreachable, ModelError
+from inference.hub import Hub, HubFile
 from inference.ollama import OllamaChat
 from inference.openai import OpenAIChat
 from inference.transport import Endpoint
+from tests.mock_hub import MockHub
 from tests.mock_provider import MockProvider, chunk
 from tests.servers import free_port
 
@@ -96,6 +99,29 @@ def test_a_certificate_is_trusted_only_once_its_authority_is_named(certificate, 
         assert raised.value.permanent
         trust()
         assert Endpoint(server.url).json("/models", timeout=30) == {"ok": 1}
+
+
+def test_the_hubs_untrusted_certificate_is_named_as_the_cause(certificate, trust, monkeypatch, tmp_path):
+    with over_tls(MockHub(), certificate) as server:
+        server.models["maker/model"] = {"config.json": b"{}"}
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        with pytest.raises(HubUnreachable, match="certificate that is not trusted"):
+            Hub().list_files("maker/model")
+        with pytest.raises(HubUnreachable, match="certificate that is not trusted"):
+            Hub().download("maker/model", [HubFile("config.json", 2, "digest")], tmp_path)
+        trust()
+        assert Hub().list_files("maker/model")
+
+
+def test_a_python_without_authorities_gets_mozillas_unless_a_file_is_named(certificate, trust, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    no_paths = ssl.get_default_verify_paths()._replace(cafile=None, capath=None)
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: no_paths)
+    monkeypatch.setattr(ssl, "create_default_context", lambda: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    assert trusting_context().get_ca_certs()
+    trust()
+    assert not trusting_context().get_ca_certs()
 
 
 @pytest.mark.parametrize("tls", [False, True])
