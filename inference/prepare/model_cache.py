@@ -150,7 +150,11 @@ def _run(step: Callable[[], Result], engine: EngineName, work: Work) -> Result:
 
 def _self_check(name: str, folder: Path) -> str:
     begin("check", f"Checking that {name} answers sensibly.")
-    return _run(partial(_check_chat, folder), engine_of(folder), "chat")
+    engine = engine_of(folder)
+    fault = _run(partial(_check_chat, folder), engine, "chat")
+    if fault:  # wrong answers may come from the engine's arithmetic
+        require_working(engine, "chat")
+    return fault
 
 
 def _convert(source: Path, target: Path, name: str, engine: EngineName) -> None:

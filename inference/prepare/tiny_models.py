@@ -1,4 +1,4 @@
-"""Models of random weights, on which an engine can be tried in a moment and without a download."""
+"""Tiny models, on which an engine can be tried in a moment and without a download."""
 
 import json
 from pathlib import Path
@@ -9,10 +9,45 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 WIDTH = 64
 END = "<|im_end|>"
+LETTERS = "abcd"  # those that the counting model knows
 
 
 def write_chat_model(folder: Path) -> None:
+    """Its weights are random."""
     tokenizer = _write_tokenizer(folder)
+    _write_chat_config(folder, tokenizer, tied=True)
+    _write_random_weights(folder, _chat_shapes(tokenizer))
+
+
+def write_counting_model(folder: Path) -> None:
+    """A chat model that answers with whichever of LETTERS is commonest in its prompt.
+
+    Each stage hands the count on in dimensions of its own, so the answer needs them all.
+    The weights are whole numbers and the margin is wide, so no engine's rounding changes it.
+    """
+    tokenizer = _write_tokenizer(folder)
+    _write_chat_config(folder, tokenizer, tied=False)
+    shapes = _chat_shapes(tokenizer) | {"lm_head.weight": (tokenizer.get_vocab_size(), WIDTH)}
+    weights = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    for name in shapes:
+        if "norm" in name:
+            weights[name][:] = 1
+    weights["model.embed_tokens.weight"][:, -1] = 1  # so that no token's vector is empty
+    for number, letter in enumerate(LETTERS):
+        token = tokenizer.token_to_id(letter)
+        seen, counted, answered = range(3 * number, 3 * number + 3)
+        weights["model.embed_tokens.weight"][token, seen] = 1
+        # With no queries or keys, attention takes the mean over the prompt.
+        weights["model.layers.0.self_attn.v_proj.weight"][seen, seen] = 1
+        weights["model.layers.0.self_attn.o_proj.weight"][counted, seen] = 1
+        weights["model.layers.0.mlp.gate_proj.weight"][counted, counted] = 1
+        weights["model.layers.0.mlp.up_proj.weight"][counted, counted] = 1
+        weights["model.layers.0.mlp.down_proj.weight"][answered, counted] = 1
+        weights["lm_head.weight"][token, answered] = 4
+    write_safetensors(folder / "model.safetensors", weights)
+
+
+def _write_chat_config(folder: Path, tokenizer: Tokenizer, *, tied: bool) -> None:
     config = {
         "model_type": "llama",
         "num_hidden_layers": 1,
@@ -23,15 +58,18 @@ def write_chat_model(folder: Path) -> None:
         "rms_norm_eps": 1e-6,
         "vocab_size": tokenizer.get_vocab_size(),
         "eos_token_id": tokenizer.token_to_id(END),
-        "tie_word_embeddings": True,
+        "tie_word_embeddings": tied,
     }
     (folder / "config.json").write_text(json.dumps(config))
+
+
+def _chat_shapes(tokenizer: Tokenizer) -> dict[str, tuple[int, ...]]:
     shapes: dict[str, tuple[int, ...]] = {"embed_tokens": (tokenizer.get_vocab_size(), WIDTH), "norm": (WIDTH,)}
     for name in ("input_layernorm", "post_attention_layernorm"):
         shapes[f"layers.0.{name}"] = (WIDTH,)
     for name in ("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down"):
         shapes[f"layers.0.{name}_proj"] = (WIDTH, WIDTH)
-    _write_random_weights(folder, {f"model.{name}.weight": shape for name, shape in shapes.items()})
+    return {f"model.{name}.weight": shape for name, shape in shapes.items()}
 
 
 def write_encoder(folder: Path) -> None:

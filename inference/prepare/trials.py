@@ -19,7 +19,7 @@ from inference.prepare.isolation import isolated
 Work = Literal["chat", "encoders"]
 PACKAGES: dict[EngineName, str] = {"openvino": "openvino", "llamacpp": "xllamacpp"}
 ADVICE: dict[Work, str] = {
-    "chat": "unset COMPANION_ENGINE if it is set, or set COMPANION_MODEL_URL to a model server",
+    "chat": "set COMPANION_MODEL_URL to a model server",
     "encoders": "run Companion on another machine, or set COMPANION_INFERENCE_URL to a model process on one",
 }
 
@@ -57,9 +57,12 @@ def require_working(engine: EngineName, work: Work) -> None:
 def _failure(engines: Sequence[EngineName], work: Work) -> EngineFailed:
     names = " and ".join(TITLES[engine] for engine in engines)
     advice = ADVICE[work]
+    untried = [engine for engine in PACKAGES if engine not in engines]
+    if work == "chat" and untried:
+        advice = f"set COMPANION_ENGINE to {untried[0]}, or {advice}"
     if "llamacpp" in engines and sys.platform == "linux" and not find_library("gomp"):
         advice = "install the package libgomp1, which llama.cpp needs"
-    return EngineFailed(f"{names} cannot run even a tiny trial model on this machine: {advice}.")
+    return EngineFailed(f"{names} cannot run even a tiny trial model correctly on this machine: {advice}.")
 
 
 def _works(engine: EngineName, work: Work) -> bool:
@@ -81,15 +84,20 @@ def _graphics_card() -> str:
 def _try_chat(engine: EngineName) -> bool:
     from inference.prepare.convert import convert
     from inference.prepare.self_check import ask
-    from inference.prepare.tiny_models import write_chat_model
+    from inference.prepare.tiny_models import LETTERS, write_counting_model
     from inference.server.engine import Engine
 
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch)
-        write_chat_model(source)
+        write_counting_model(source)
         convert(source, source / "converted", "a trial model", engine)
         with closing(Engine(source / "converted")) as running:
-            return json.loads(ask(running, "Does it work?", {"enum": ["yes"]})) == "yes"
+            for letter in LETTERS:
+                # The schema allows every letter, so only the arithmetic can pick the right one.
+                reply = ask(running, letter * 12 + LETTERS, {"enum": list(LETTERS)})
+                if json.loads(reply) != letter:
+                    return False
+    return True
 
 
 def _try_encoder(engine: EngineName) -> bool:

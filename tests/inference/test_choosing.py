@@ -225,3 +225,15 @@ def test_an_engine_that_breaks_later_is_not_taken_for_a_bad_model(start, hub, wo
     with pytest.raises(EngineFailed, match="OpenVINO cannot run"):
         start()
     assert not any(SMALL.name in path for path in hub.requests)
+
+
+def test_an_engine_that_computes_wrongly_leaves_no_verdict_on_a_model(start, hub, working, monkeypatch, tmp_path):
+    def garble(folder):
+        working.clear()
+        return "it got a simple question wrong"
+
+    monkeypatch.setattr("inference.prepare.model_cache._check_chat", garble)
+    with pytest.raises(EngineFailed, match=r"OpenVINO cannot run .* COMPANION_ENGINE to llamacpp"):
+        start()
+    assert not any(SMALL.name in path for path in hub.requests)
+    assert not list(tmp_path.rglob("self-check.txt"))
