@@ -13,7 +13,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 BYTES_NEEDED = 1400 << 20  # the environment, and the downloads while it is made
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 KEEP_UNUSED_SECONDS = 7 * 24 * 3600
 # About 130 MiB that nothing loads: the installer, libraries' own tests, and engines for devices other than the processor.
 UNUSED = (
@@ -87,7 +86,7 @@ def check_lock(uv: str | Path, scratch: Path) -> None:
     trial = [uv, "pip", "install", "--quiet", "--dry-run", "--no-deps", "--only-binary", ":all:"]
     trial += ["--python", sys.executable, "--target", scratch / "packages", "-r", ROOT / "requirements.lock"]
     for platform in [*platforms, "aarch64-apple-darwin"]:
-        for python in PYTHONS:
+        for python in machines["PYTHONS"]:
             if not _succeeds(*trial, "--python-platform", platform, "--python-version", python):
                 sys.exit(f"requirements.lock cannot be installed for Python {python} on {platform}.")
         print(f"requirements.lock has wheels for {platform}.")

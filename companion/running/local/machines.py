@@ -1,4 +1,7 @@
-"""Says why Companion cannot run on a machine. `run` calls this before anything is installed, so it stands alone."""
+"""Says why Companion cannot run on a machine. `run` calls this before anything is installed, so it stands alone.
+
+It also runs on Pythons that are too old for Companion, back to 3.8.
+"""
 
 import platform
 import sys
@@ -6,6 +9,8 @@ import sys
 # The oldest systems for which every pinned package has a wheel. `./run lock --check` holds the lock to them.
 OLDEST_MACOS = 15
 OLDEST_GLIBC = {"x86_64": (2, 28), "aarch64": (2, 35)}
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+WRONG_PYTHON = 3  # the exit status that tells `run` that the machine is not at fault
 
 
 def obstacle(system: str, processor: str, version: str) -> str:
@@ -38,5 +43,14 @@ def require_supported_machine() -> None:
         sys.exit(sentence)
 
 
+def require_supported_python() -> None:
+    """Only for `run`, whose pinned packages have wheels for these versions alone."""
+    version = f"{sys.version_info[0]}.{sys.version_info[1]}"
+    if version not in PYTHONS:
+        print(f"Companion needs Python {PYTHONS[0]} to {PYTHONS[-1]}, and found {version}", file=sys.stderr)
+        sys.exit(WRONG_PYTHON)
+
+
 if __name__ == "__main__":
     require_supported_machine()
+    require_supported_python()
