@@ -40,8 +40,11 @@ def main() -> None:
 
 
 def _dispatch(words: list[str]) -> None:
-    from companion.running.local.supervisor import interrupt_on_stop_signals  # which Windows cannot import
+    # Windows cannot import these.
+    from companion.running.local.open_files import raise_open_file_limit
+    from companion.running.local.supervisor import interrupt_on_stop_signals
 
+    raise_open_file_limit()
     match words:
         case ["up"]:
             from companion.running.launch.up import up
