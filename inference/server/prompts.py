@@ -20,6 +20,12 @@ _TRAINING_TAG = re.compile(r"[ \t]*\{%-? *(?:end)?generation *-?%\}\n?")  # plai
 _SLOT = re.compile(r"\0(\d+)\0")  # stands for the text of the message with this number
 
 
+def inside_any(controls: Sequence[str]) -> re.Pattern[str]:
+    """Matches after the first character of each control token."""
+    any_control = "|".join(map(re.escape, controls)) or "(?!)"
+    return re.compile(f"(?<=(?={any_control}).)", re.DOTALL)
+
+
 class Prompts:
     def __init__(self, folder: Path) -> None:
         config = read_config(folder)
@@ -36,8 +42,7 @@ class Prompts:
         self.end_tokens = self._find_end_tokens(config, read_json(folder / "generation_config.json", optional=True))
         added = self._tokenizer.get_added_tokens_decoder().values()
         controls = [token.content for token in added if token.special or token.content.startswith("<")]
-        any_control = "|".join(map(re.escape, controls)) or "(?!)"
-        self._inside_control = re.compile(f"(?<=(?={any_control}).)", re.DOTALL)  # after its first character
+        self._inside_control = inside_any(controls)
         self._template = _chat_template(folder, settings)
 
     def encode(self, messages: Sequence[Mapping[str, str]]) -> list[int]:

@@ -10,11 +10,14 @@ from re import _parser
 
 import regex
 
+from inference.server.prompts import inside_any
+
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ["common", "companion", "memory", "rag", "search", "text"]
+PACKAGES = ["common", "companion", "inference", "memory", "rag", "search", "text"]
 ANCHORED = {"match", "fullmatch"}
 SEARCHING = {"search", "findall", "finditer", "split", "sub", "subn"}
 SIGNS = "aA1 \n\t._-*!,:;<>[](){}\\$`|\"'=#&é中"
+CONTROLS = ["<|im_end|>", "<think>", *(f"<|reserved_special_token_{number}|>" for number in range(250))]
 
 
 def patterns() -> Iterator[tuple[str, re.Pattern, Callable]]:
@@ -35,6 +38,9 @@ def patterns() -> Iterator[tuple[str, re.Pattern, Callable]]:
                 users = source if name.startswith("_") else "".join(sources.values())
                 methods |= set(re.findall(rf"{name}\.(\w+)\(", users))
             yield f"{path}:{call.lineno}", pattern, _applying(pattern, methods)
+    # This one is put together from a model's tokens, so the source alone does not give it.
+    inside_control = inside_any(CONTROLS)
+    yield "inference/server/prompts.py:inside_any", inside_control, inside_control.split
 
 
 def _compiled(call, names):
