@@ -24,6 +24,7 @@ from rag.parsers.limits import MB, Limits
 from rag.parsers.protocol import OcrUnavailable, Source
 
 IDLE_SECONDS = 30
+_WATCH_SECONDS = 0.1
 _RETIRE_ABOVE_BYTES = 400 * MB  # freed memory is seldom given back to the system
 
 
@@ -85,9 +86,23 @@ def _do(request: dict[str, Any], limits: Limits, parent: _Parent) -> object:
     return [asdict(box) for box in viewer.locate(source, request["number"], request["quote"])]
 
 
-def _cap_memory(size: int) -> None:
-    with suppress(ValueError, OSError):  # macOS may refuse
-        resource.setrlimit(resource.RLIMIT_DATA, (size, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+class _MemoryCap:
+    """Linux enforces it. macOS does not, so there a thread watches the size of the process."""
+
+    def __init__(self) -> None:
+        self._size = sys.maxsize
+        if sys.platform == "darwin":
+            threading.Thread(target=self._watch, daemon=True).start()
+
+    def set(self, size: int) -> None:
+        self._size = size
+        with suppress(ValueError, OSError):  # macOS may refuse
+            resource.setrlimit(resource.RLIMIT_DATA, (size, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+    def _watch(self) -> None:
+        while _resident_bytes() <= self._size:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(OUT_OF_MEMORY_STATUS)
 
 
 def _resident_bytes() -> int:
@@ -107,10 +122,11 @@ def main() -> None:
     parent = _Parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
+    memory_cap = _MemoryCap()
     while request := parent.next_request():
         parent.send("accepted")
         limits = Limits(**request["limits"])
-        _cap_memory(limits.memory_bytes)
+        memory_cap.set(limits.memory_bytes)
         try:
             parent.send("done", _do(request, limits, parent))
         except UnreadableFile as error:
