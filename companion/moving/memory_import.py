@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from companion.accounts.models import User
 from companion.chat.models import Message, Reply
-from companion.moving.own_items import MemoriesFile, MemoryCopyItem, MemoryItem, SummaryItem, with_fields
+from companion.moving.own_items import MemoriesFile, MemoryCopyItem, MemoryItem, SummaryItem, moment_in, with_fields
 from companion.personas.models import ClosedThread
 from memory import export
 from memory.changes import announce
@@ -95,7 +95,7 @@ def _add_summary(user: User, item: SummaryItem, imported: Imported) -> None:
     written = {
         "text": item["text"],
         "tenor": item["tenor"],
-        "updated_at": item["updated_at"],
+        "updated_at": moment_in(item["updated_at"]),
         "through_message_id": through.pk if through else 0,
         "theme": str(item.get("theme", ""))[:120],
         "corrected": bool(item.get("corrected")),

@@ -4,11 +4,13 @@ A file may have any shape. Reading one that differs raises an error in `importin
 """
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NotRequired, TypedDict, TypeVar, cast
 
-from django.db.models import Field, Model
+from django.db.models import DateTimeField, Field, Model
 from fsrs.card import CardDict
 
+from common.dates import checked_moment
 from companion.moving.choices import NamedCollection, NamedModel
 
 Row = TypeVar("Row", bound=Model)
@@ -135,5 +137,12 @@ def with_fields(row: Row, item: Mapping[str, object], names: Sequence[str]) -> R
         if value not in ("", None, []):
             field = cast(Field, row._meta.get_field(name))
             value = field.clean(value, row)
+        if isinstance(value, datetime):
+            checked_moment(value)
         setattr(row, name, value)
     return row
+
+
+def moment_in(value: object) -> datetime:
+    """A date and time that an item gives as text."""
+    return checked_moment(DateTimeField().clean(value, None))

@@ -3,13 +3,15 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from fsrs import Card
+from fsrs.card import CardDict
 
 from common.asking import texts_in
+from common.dates import checked_moment
 from common.errors import Refused
 from companion.accounts.models import User
 from companion.conclusions.models import Conclusion, KeyFact
 from companion.moving.own_format import ATTEMPT
-from companion.moving.own_items import CardItem, QuoteItem, ResultsItem, SourceItem, StudiedItem, TopicItem
+from companion.moving.own_items import CardItem, QuoteItem, ResultsItem, SourceItem, StudiedItem, TopicItem, moment_in
 from companion.tutor.cards.own import add_card
 from companion.tutor.forms import FURTHEST
 from companion.tutor.models import Attempt, Plan, Question, Review
@@ -75,11 +77,21 @@ def add_plan(plan: Plan, topics: list[TopicItem]) -> None:
 def _add_results(user: User, question: Question, item: ResultsItem) -> None:
     if not item["review"] or user.reviews.filter(question=question).exists():
         return
-    card = item["review"]["card"] and Card.from_dict(item["review"]["card"]).to_dict()
-    Review.objects.create(user=user, question=question, card=card, due=item["review"]["due"])
+    card = item["review"]["card"] and _checked_card(item["review"]["card"])
+    due = item["review"]["due"] and moment_in(item["review"]["due"])
+    Review.objects.create(user=user, question=question, card=card, due=due)
     for one in item["attempts"]:
         given = {name: one[name] for name in ATTEMPT} | {"feedback": one.get("feedback", "")}
+        given["answered_at"] = one["answered_at"] and moment_in(one["answered_at"])
         Attempt.objects.create(user=user, question=question, topic=question.topic, **given)
+
+
+def _checked_card(exported: CardDict) -> CardDict:
+    card = Card.from_dict(exported)
+    checked_moment(card.due)
+    if card.last_review:
+        checked_moment(card.last_review)
+    return card.to_dict()
 
 
 def _passage(user: User, source: QuoteItem) -> Passage:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import tracemalloc
 import zipfile
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ from companion.providers.models import Provider
 from inference.errors import ModelError
 from memory.editing import add_memory
 from memory.forgetting.erasing import forget
+from memory.models import Summary
 from rag.collections import create_folder, own_library
 from rag.models import Collection, Document
 from tests.conftest import PASSWORD
@@ -331,3 +333,22 @@ def test_deleting_an_account_leaves_nothing_of_it(
     assert [tables_holding(word) for word in ("Bern", "axolotl", "lease.", "Chirpy", "What is a meander")] == [[]] * 5
     assert not type(owner).objects.exists()
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and b"lease" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("name", "extreme"),
+    [
+        ("created_at", "9999-12-31T23:59:59-12:00"),
+        ("updated_at", "0001-01-01T00:00:00+12:00"),
+        ("due", "9999-12-31T23:59:59-12:00"),
+        ("answered_at", "0001-01-01T00:00:00+12:00"),
+    ],
+)
+def test_an_item_with_an_extreme_date_is_skipped(lived, bring, owner, outsider, name, extreme):
+    Summary.objects.create(user=owner, conversation_id=owner.conversations.first().pk, through_message_id=0)
+    dated = re.compile(rf'"{name}": ?"[^"]+"'.encode())
+    with zipfile.ZipFile(io.BytesIO(exported(owner))) as archive:
+        files = {path: dated.sub(f'"{name}": "{extreme}"'.encode(), archive.read(path)) for path in archive.namelist()}
+    job = bring(outsider, make_zip(files))
+    assert any("year must be" in reason for reason in job.skipped)
+    assert exported(outsider)  # it reads every row, so a date that was stored would raise
