@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rag.excerpts import Citation, Excerpt
 
@@ -13,16 +13,29 @@ Strength = Literal["weak", "fair", "convincing"]
 Span = tuple[int, int]  # of a reply's content
 
 
+class RecordedHit(NamedTuple):
+    """The ledger stores it as a JSON array, so the fields must keep their order."""
+
+    document_id: int
+    page: int | None
+    score: float
+    logit: float | None  # the reranker's
+    passage_id: int
+
+
 @dataclass(frozen=True)
 class Search:
     query: str
-    hits: Sequence[tuple[int, int | None, float, float | None, int]] = ()  # document, page, score, logit and passage
+    hits: Sequence[RecordedHit] = ()
     correction: str = ""  # the kind of second search, or "tool", or "whole" for a file or page that was read instead
 
     @classmethod
     def of(cls, query: str, hits: Sequence["Hit"], correction: str = "") -> "Search":
-        found = [(hit.passage.document_id, hit.passage.page, hit.score, hit.rerank, hit.passage.pk) for hit in hits]
-        return cls(query, found, correction)
+        recorded = [
+            RecordedHit(hit.passage.document_id, hit.passage.page, hit.score, hit.rerank, hit.passage.pk)
+            for hit in hits
+        ]
+        return cls(query, recorded, correction)
 
 
 @dataclass(frozen=True)
