@@ -31,10 +31,12 @@ def on_reach_change(handler: Handler) -> Handler:
 def for_model(user_id: int, said: Sequence[Said], *, remote: bool) -> list[Said]:
     """Those of a conversation's own messages that a model may be given there, without their secrets."""
     copies = Utterance.objects.filter(user_id=user_id, message_id__in=[message.message_id for message in said])
-    farthest = Reach.CONVERSATION if remote else Reach.LOCAL_MODEL
-    limited = copies.filter(Q(cut=True) | Q(reach__gt=farthest)).values_list("message_id", "text", "reach")
-    remaining = {message_id: text if level <= farthest else "" for message_id, text, level in limited}
-    shown = [replace(message, text=remaining.get(message.message_id, message.text)) for message in said]
+    strictest_allowed = Reach.CONVERSATION if remote else Reach.LOCAL_MODEL
+    restricted = copies.filter(Q(cut=True) | Q(reach__gt=strictest_allowed))
+    allowed_texts = {}
+    for message_id, text, level in restricted.values_list("message_id", "text", "reach"):
+        allowed_texts[message_id] = text if level <= strictest_allowed else ""
+    shown = [replace(message, text=allowed_texts.get(message.message_id, message.text)) for message in said]
     return [message for message in shown if message.text.strip()]
 
 
@@ -62,64 +64,75 @@ def refresh(user_id: int, *, changed: Collection[int] = (), everything: bool = F
     """
     if not (changed or everything):
         return
-    light = Utterance.objects.filter(user_id=user_id).defer(*_TEXT_AND_INDEX)
+    without_texts = Utterance.objects.filter(user_id=user_id).defer(*_TEXT_AND_INDEX)
     first_id = 0 if everything else min(changed)
-    due = list(light.filter(message_id__gte=first_id).order_by("message_id"))
-    known = {one.message_id: one for one in due}
-    if earlier := {message_id for one in due for message_id in one.given_messages} - set(known):
-        known |= {one.message_id: one for one in light.filter(message_id__in=earlier)}
+    to_refresh = list(without_texts.filter(message_id__gte=first_id).order_by("message_id"))
+    by_id = {one.message_id: one for one in to_refresh}
+    given_ids = {message_id for one in to_refresh for message_id in one.given_messages}
+    if earlier_ids := given_ids - set(by_id):
+        by_id |= {one.message_id: one for one in without_texts.filter(message_id__in=earlier_ids)}
 
-    of_memories, of_messages = _levels_from_memories(user_id)
-    private = _unagreed(user_id, [one.message_id for one in known.values() if one.private_spans])
-    passed_on: dict[int, int] = {message_id: one.reach for message_id, one in known.items()}
-    moved = set()
-    for one in due:  # a reply is only ever given what came before it, so one pass is enough
-        level = max(
-            _own_level(one, known),
-            of_messages[one.message_id],
-            *(of_memories.get(pk, Reach.OPEN) for pk in one.given_memories),
-            *(passed_on.get(message_id, Reach.OPEN) for message_id in one.given_messages),
+    memory_levels = _protected_memory_levels(user_id)
+    source_levels = _source_message_levels(user_id, memory_levels)
+    without_consent = _without_consent(user_id, [one.message_id for one in by_id.values() if one.private_spans])
+    heritable_levels: dict[int, int] = {message_id: one.reach for message_id, one in by_id.items()}
+    reach_changed = set()
+    for one in to_refresh:  # a reply is only ever given what came before it, so one pass is enough
+        level = max(  # the strictest wins
+            _own_level(one, by_id),
+            source_levels.get(one.message_id, Reach.OPEN),
+            _inherited_level(one, memory_levels, heritable_levels),
         )
-        reach = max(level, Reach.CONVERSATION) if private.intersection(one.given_messages) else level
+        reach = level
+        if without_consent.intersection(one.given_messages):  # it may repeat the private matter in other words
+            reach = max(level, Reach.CONVERSATION)
         # In an import, a private matter that is no memory yet holds back its own turn, and not the whole chat.
-        passed_on[one.message_id] = level if one.imported else reach
+        heritable_levels[one.message_id] = level if one.imported else reach
         if reach != one.reach:
             one.reach = reach
-            moved.add(one.message_id)
+            reach_changed.add(one.message_id)
 
-    wanted = moved if same_words else moved | set(changed)
-    if affected := [one for one in due if one.message_id in wanted or one.private_spans]:
-        _set_open_texts(user_id, affected, private, moved)
+    stale_ids = reach_changed if same_words else reach_changed | set(changed)
+    if affected := [one for one in to_refresh if one.message_id in stale_ids or one.private_spans]:
+        _set_open_texts(user_id, affected, without_consent, reach_changed)
 
 
-def _own_level(utterance: Utterance, known: Mapping[int, Utterance]) -> int:
+def _inherited_level(reply: Utterance, memory_levels: Mapping[int, int], message_levels: Mapping[int, int]) -> int:
+    """A reply may go no farther than any memory or message that it was given."""
+    levels = [memory_levels.get(memory_id, Reach.OPEN) for memory_id in reply.given_memories]
+    levels += [message_levels.get(message_id, Reach.OPEN) for message_id in reply.given_messages]
+    return max(levels, default=Reach.OPEN)
+
+
+def _own_level(utterance: Utterance, by_id: Mapping[int, Utterance]) -> int:
     if not utterance.screened:
         return max(utterance.limit, utterance.reach)
-    question = known.get(utterance.answers or 0)
+    question = by_id.get(utterance.answers or 0)
     if question and question.cut:  # the model read it as it was typed, secret and all
         return Reach.NOWHERE
     return utterance.limit
 
 
-def _levels_from_memories(user_id: int) -> tuple[dict[int, int], dict[int, int]]:
-    """How far each protected memory may go, and each message that says the same."""
+def _protected_memory_levels(user_id: int) -> dict[int, int]:
+    """How far each protected or forgotten memory may go."""
     protected = Memory.with_forgotten.filter(Memory.PROTECTED | Q(forgetting__isnull=False), user_id=user_id)
-    of_memories = {
-        memory.pk: memory.reach for memory in protected.only("forgetting", "local_only", "persona_id", "status")
-    }
-    of_messages: dict[int, int] = defaultdict(int)
-    mentions = (
-        Mention.objects.filter(memory_id__in=of_memories).values_list("memory_id", "message_id") if of_memories else []
-    )
-    for pk, message_id in mentions:
-        of_messages[message_id] = max(of_messages[message_id], of_memories[pk])
+    return {memory.pk: memory.reach for memory in protected.only("forgetting", "local_only", "persona_id", "status")}
+
+
+def _source_message_levels(user_id: int, memory_levels: Mapping[int, int]) -> dict[int, int]:
+    """A message may go no farther than a memory that says the same, and nowhere once it has been forgotten."""
+    levels: dict[int, int] = defaultdict(int)
+    if memory_levels:
+        mentions = Mention.objects.filter(memory_id__in=memory_levels)
+        for memory_id, message_id in mentions.values_list("memory_id", "message_id"):
+            levels[message_id] = max(levels[message_id], memory_levels[memory_id])
     undoable = Forgetting.objects.filter(user_id=user_id, state=Forgetting.State.UNDOABLE)
     for message_ids in undoable.values_list("message_ids", flat=True):
-        of_messages.update(dict.fromkeys(message_ids, Reach.NOWHERE))
-    return of_memories, of_messages
+        levels.update(dict.fromkeys(message_ids, Reach.NOWHERE))
+    return levels
 
 
-def _unagreed(user_id: int, message_ids: list[int]) -> set[int]:
+def _without_consent(user_id: int, message_ids: list[int]) -> set[int]:
     """Those of these private messages from which the user has not chosen to keep a private memory."""
     if not message_ids:
         return set()
@@ -128,7 +141,9 @@ def _unagreed(user_id: int, message_ids: list[int]) -> set[int]:
     return set(message_ids) - set(mentions.values_list("message_id", flat=True))
 
 
-def _set_open_texts(user_id: int, utterances: list[Utterance], private: set[int], moved: set[int]) -> None:
+def _set_open_texts(
+    user_id: int, utterances: list[Utterance], without_consent: set[int], reach_changed: set[int]
+) -> None:
     texts = Utterance.objects.filter(pk__in=[one.pk for one in utterances]).values_list("pk", "text", "open_text")
     stored = {pk: (text, open_text) for pk, text, open_text in texts}
     altered = []
@@ -136,7 +151,7 @@ def _set_open_texts(user_id: int, utterances: list[Utterance], private: set[int]
     for one in utterances:
         one.text, before = stored[one.pk]
         one.open_text = one.text if one.reach == Reach.OPEN and not one.hidden else ""
-        if one.open_text and one.message_id in private:
+        if one.open_text and one.message_id in without_consent:
             one.open_text = cut_out(one.text, map(tuple, one.private_spans))
         if one.open_text != before:
             one.index_anew(one.open_text)
@@ -144,7 +159,7 @@ def _set_open_texts(user_id: int, utterances: list[Utterance], private: set[int]
             altered.append(one)
             if before:
                 outdated.add(one.conversation_id)
-        elif one.message_id in moved:
+        elif one.message_id in reach_changed:
             one.save(update_fields=["reach"])
     if outdated:
         discard_summaries(user_id, outdated)
