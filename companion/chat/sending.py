@@ -54,7 +54,9 @@ def send(
     if len(documents) < len(set(picked)):
         raise Refused(_("A document that you picked has been deleted, or you may no longer read it."))
     with transaction.atomic():
-        _bring_to_top(conversation, text)
+        # Under the lock, a resend waits for the first message and then finds it.
+        lock_memory(conversation.user_id)
+        _mark_active(conversation, text)
         already_sent = conversation.messages.filter(client_id=client_id).first() if client_id else None
         if already_sent:
             return conversation.replies.filter(message__follows=already_sent.pk).latest("pk")
@@ -80,10 +82,10 @@ def edit(message: Message, text: str) -> Reply:
     text = _checked(text, message.conversation)
     if message.role != Message.Role.USER:
         raise Refused(_("Only your own messages can be edited."))
-    _make_room_for_version(message)
+    _make_room_for_version(message)  # which locks memory and the conversation
     if not message.follows and not conversation.titled_by_user:
         conversation.title = ""
-    _bring_to_top(conversation, text)
+    _mark_active(conversation, text)
     return _save_message(conversation, message.follows, text, "", list(message.attachments.all()))
 
 
@@ -126,14 +128,17 @@ def _checked(text: str, conversation: Conversation) -> str:
     if not text:
         raise Refused(_("The message is empty."))
     if len(text) > MESSAGE_LIMIT:
-        raise Refused(_("A message may have 100,000 characters at most. Attach longer text as a file."))
+        problem = _("A message may have %(limit)s characters at most. Attach longer text as a file.")
+        raise Refused(problem % {"limit": f"{MESSAGE_LIMIT:,}"})
     require_room_for(text, conversation)
     return text
 
 
-def _bring_to_top(conversation: Conversation, text: str) -> None:
-    """Bring the conversation to the top of the list, which also locks its row."""
-    lock_memory(conversation.user_id)
+def _mark_active(conversation: Conversation, text: str) -> None:
+    """Move the conversation to the top of the list, out of the archive, and give it a title if it has none.
+
+    The update locks its row, so lock memory first.
+    """
     changes: dict[str, object] = {"updated_at": timezone.now(), "archived": False}
     if not conversation.title:
         changes["title"] = title_for(text)
