@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
@@ -97,11 +97,17 @@ def list_memories(
 
 @router.post("/memories", response={201: MemoryOut})
 def add_memory(request: UserRequest, body: NewMemory) -> Status[Memory]:
-    given: dict[str, Any] = body.dict() | {
-        "agent": body.agent or request.token.name,
-        "tags": required_tags(request.token, body.tags),
-    }
-    return Status(201, editing.add_memory(request.user, **given))
+    memory = editing.add_memory(
+        request.user,
+        body.text,
+        kind=body.kind,
+        tags=required_tags(request.token, body.tags),
+        pinned=body.pinned,
+        local_only=body.local_only,
+        expires_at=body.expires_at,
+        agent=body.agent or request.token.name,
+    )
+    return Status(201, memory)
 
 
 @router.post("/memories/search", response=Results[MemoryOut])

@@ -1,7 +1,6 @@
 """A user's memories as JSON. The format is versioned: fields may be added, but none changes its meaning."""
 
 import json
-from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
@@ -21,7 +20,7 @@ MEMORY_FIELDS = [
 SUMMARY_FIELDS = ["conversation_id", "text", "theme", "corrected", "tenor", "through_message_id", "updated_at"]
 
 
-def export_memories(user: User) -> dict[str, Any]:
+def export_memories(user: User) -> dict[str, object]:
     expire_due(user)
     summaries = Summary.objects.filter(user=user).order_by("pk")
     return {

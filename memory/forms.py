@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, time
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from django import forms
 from django.db.models import Model
@@ -13,6 +13,17 @@ from memory.editing import MAX_TEXT
 from memory.models import Memory
 
 LAST_DAY = date(9000, 1, 1)  # a later one could overflow in another time zone
+
+
+class MemoryDetails(TypedDict):
+    """All but the text, as `update_memory` takes them."""
+
+    kind: str
+    tags: list[str]
+    pinned: bool
+    local_only: bool
+    persona_id: int | None
+    expires_at: NotRequired[datetime | None]
 
 
 class MemoryForm(forms.Form):
@@ -39,11 +50,15 @@ class MemoryForm(forms.Form):
         only = [(persona.pk, _("Only %(name)s") % {"name": persona}) for persona in self.personas_of(memory.user)]
         self.fields["persona_id"].choices = [("", _("Every persona")), *only]  # type: ignore[attr-defined]
 
-    def details(self) -> dict[str, Any]:
-        """All but the text, as `update_memory` takes them."""
+    def details(self) -> MemoryDetails:
         given = self.cleaned_data
-        details = {name: given[name] for name in ("kind", "pinned", "local_only", "persona_id")}
-        details["tags"] = given["tags"].split(",")
+        details = MemoryDetails(
+            kind=given["kind"],
+            tags=given["tags"].split(","),
+            pinned=given["pinned"],
+            local_only=given["local_only"],
+            persona_id=given["persona_id"],
+        )
         if "expires_on" in self.changed_data:
             details["expires_at"] = _end_of(given["expires_on"])
         return details

@@ -8,6 +8,8 @@ from common.jobs import POSTPONED_FOR, UNFINISHED, enqueue
 from common.users import User
 from memory.models import Distillation
 
+# In SQL, because the ORM's upsert can only overwrite a row, and here the new values depend on the old ones.
+# An update followed by an insert would race with another request, or with the worker.
 # A run under way keeps its claim: it looks for new messages before it ends.
 _REQUEST = """
     INSERT INTO memory_distillation AS job (user_id, conversation_id, whole, status, error, attempts, heartbeat_at)
