@@ -24,32 +24,40 @@ MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
-class Obeyed:
+class CommandResult:
     words: str = ""  # for the reply
     is_whole_reply: bool = False  # the message asked for nothing else
     memories: Sequence[Memory] = ()  # those that it has just kept
 
 
-def obey(
-    user: User, asker: Asker, command: Command, said: Said, *, conversation_id: int, after: int, temporary: bool
-) -> Obeyed:
-    """`after` is the id of the user's message before this one. Raises ModelError."""
+def run_command(
+    user: User,
+    asker: Asker,
+    command: Command,
+    said: Said,
+    *,
+    conversation_id: int,
+    previous_message_id: int | None,
+    temporary: bool,
+) -> CommandResult:
+    """`previous_message_id` is the user's message before this one, which a "yes" may confirm. Raises ModelError."""
     if temporary:
         return _in_a_temporary_chat(asker, command, said)
     # It is read as it was typed, and memory has no copy of it while memory is off.
     request = Utterance(
         user=user, conversation_id=conversation_id, message_id=said.message_id, said_at=said.said_at, text=said.text
     )
-    if after and (forgetting := requests.carry_out_if_agreed(asker, request, after)):
-        return Obeyed(_report(forgetting), is_whole_reply=True)
+    if previous_message_id:
+        if forgetting := requests.carry_out_if_agreed(asker, request, previous_message_id):
+            return CommandResult(_report(forgetting), is_whole_reply=True)
     if command in FORGETTING:
         if forgetting := requests.carry_out(asker, request, command):
             # A request that reached nothing may have been none, so the message is answered as well.
             is_whole_reply = _reached_something(forgetting) and command != "forget_and_ask"
-            return Obeyed(_report(forgetting), is_whole_reply=is_whole_reply)
+            return CommandResult(_report(forgetting), is_whole_reply=is_whole_reply)
     if command == "remember" and asks_to_keep(asker, without_secrets(said.text)):
         return _remember(user, asker, said)
-    return Obeyed()
+    return CommandResult()
 
 
 def _reached_something(forgetting: Forgetting) -> bool:
@@ -58,12 +66,12 @@ def _reached_something(forgetting: Forgetting) -> bool:
     return forgetting.memory_count > 0 or len(forgetting.message_ids) > 1  # one is the request itself
 
 
-def _in_a_temporary_chat(asker: Asker, command: Command, said: Said) -> Obeyed:
+def _in_a_temporary_chat(asker: Asker, command: Command, said: Said) -> CommandResult:
     to_forget = command in FORGETTING and requests.asks_to_forget(asker, said.text)
     to_remember = command == "remember" and asks_to_keep(asker, without_secrets(said.text))
     if to_forget or to_remember:
-        return Obeyed(_("This is a temporary chat, which neither reads nor changes your memories."))
-    return Obeyed()
+        return CommandResult(_("This is a temporary chat, which neither reads nor changes your memories."))
+    return CommandResult()
 
 
 def _report(forgetting: Forgetting) -> str:
@@ -88,26 +96,30 @@ def _report(forgetting: Forgetting) -> str:
     return _("I found nothing about that, so nothing was deleted. My memories shows all that I keep.")
 
 
-def _remember(user: User, asker: Asker, said: Said) -> Obeyed:
+def _remember(user: User, asker: Asker, said: Said) -> CommandResult:
     """The model answers the message in any case. Code adds only what the model could not know."""
     mode = memory_mode(user)
     if mode == Preferences.Mode.OFF:
-        return Obeyed(_("Memory is switched off, so I have not kept that. You can switch it on in My memories."))
+        return CommandResult(_("Memory is switched off, so I have not kept that. You can switch it on in My memories."))
     if mode == Preferences.Mode.PAUSED:
-        return Obeyed(_("Learning is paused, so I have not kept that. You can resume it in My memories."))
-    this = {"user": user, "message_id": said.message_id}
-    source = readable(user, asker).filter(**this).first()
+        return CommandResult(_("Learning is paused, so I have not kept that. You can resume it in My memories."))
+    this_message = Utterance.objects.filter(user=user, message_id=said.message_id)
+    source = readable(user, asker).filter(user=user, message_id=said.message_id).first()
     if source and gives_a_secret(asker, source.text):
         blank_secret(source)
-    if Utterance.objects.filter(cut=True, **this).exists():
-        return Obeyed(_("I have not kept that. Passwords, keys and card numbers never go into memory."))
+    if this_message.filter(cut=True).exists():
+        return CommandResult(_("I have not kept that. Passwords, keys and card numbers never go into memory."))
     if source:
         learn_from(user, asker, source, asked_to=True)
-    elif Utterance.objects.filter(distilled=False, **this).exists():
-        return Obeyed()  # it has yet to be screened, and the worker will see to it
+    elif this_message.filter(distilled=False).exists():
+        return CommandResult()  # it has yet to be screened, and the worker will see to it
     kept = list(Memory.objects.filter(user=user, mentions__message_id=said.message_id).light())
     if not kept:
-        return Obeyed(_("I could not tell what to remember, so I have kept nothing. You can add it in My memories."))
+        return CommandResult(
+            _("I could not tell what to remember, so I have kept nothing. You can add it in My memories.")
+        )
     if any(memory.status == Memory.Status.PENDING for memory in kept):
-        return Obeyed(_("That is a private matter, so it waits unused until you choose “Keep” under your message."))
-    return Obeyed(memories=[memory for memory in kept if not memory.local_only])
+        return CommandResult(
+            _("That is a private matter, so it waits unused until you choose “Keep” under your message.")
+        )
+    return CommandResult(memories=[memory for memory in kept if not memory.local_only])

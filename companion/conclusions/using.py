@@ -10,7 +10,7 @@ from memory.models import Utterance
 from memory.recall.querying import Query
 from rag.access import Scope, readable_documents
 from rag.answering import Evidence
-from rag.answering.words import content_terms, numbers
+from rag.answering.words import meaningful_terms, numbers
 from rag.excerpts import excerpts_of
 
 SIMILAR = 0.75  # both are the cosine of two questions, or 1 where their words are the same
@@ -37,7 +37,7 @@ def visible_to(user: User) -> QuerySet[Conclusion]:
 def earlier_conclusions(user: User, query: Query) -> list[Conclusion]:
     """Those about a like question, nearest first, each with its `closeness`."""
     question = query.text
-    wanted = content_terms(question)
+    wanted = meaningful_terms(question)
     alike = Q(terms__overlap=list(wanted))
     if not Conclusion.objects.filter(alike, Q(user=user) | Q(shared_with__user=user)).exists():
         return []  # as for most messages, which so are spared the long query on who may see what
@@ -45,7 +45,7 @@ def earlier_conclusions(user: User, query: Query) -> list[Conclusion]:
     nearest = usable.filter(alike).annotate(closeness=query.closeness()).order_by(query.closest_first())
     found = list(nearest[:MOST_CANDIDATES])
     for one in found:
-        one.closeness = 1 if content_terms(one.question) == wanted else one.closeness or 0
+        one.closeness = 1 if meaningful_terms(one.question) == wanted else one.closeness or 0
     return [one for one in found if one.closeness >= SIMILAR and numbers(one.question) == numbers(question)]
 
 
@@ -72,8 +72,8 @@ def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, tho
 
 def _corrected(wrong: Conclusion, fresh: Evidence) -> Prior:
     correction = wrong.correction
-    hinted = content_terms(correction) - content_terms(wrong.question)
-    passages = sorted(fresh.passages, key=lambda sentences: -len(hinted & content_terms(sentences[0].passage)))
+    hinted = meaningful_terms(correction) - meaningful_terms(wrong.question)
+    passages = sorted(fresh.passages, key=lambda sentences: -len(hinted & meaningful_terms(sentences[0].passage)))
     note = "The user marked an earlier answer to this wrong. "
     if correction:
         note += f"Their correction: {correction}"

@@ -18,7 +18,7 @@ from inference.chat import Cancellation, ChatModel, is_large
 from inference.errors import ModelError
 from memory import labels, transcript
 from memory.classifiers.commands import Command
-from memory.commands import Obeyed, obey
+from memory.commands import CommandResult, run_command
 from memory.learning.summaries import sources_of
 from memory.privacy import reach
 from memory.privacy.screening import looks_private, screen
@@ -26,7 +26,7 @@ from memory.recall import prompt as wording
 from memory.recall.cautions import allergies_overlooked
 from memory.recall.history import search_history
 from memory.recall.querying import Query
-from memory.recall.recalling import Recalled, Setting, recall
+from memory.recall.recalling import Recalled, ReplyContext, recall
 from memory.said import Said
 from rag.answering import Reading
 from rag.classifiers.labels import stance_of
@@ -48,7 +48,7 @@ class Remembering:
         self._conversation = reply.conversation
         self._user = reply.conversation.user
         self._command: Command = "none"
-        self._obeyed = Obeyed()
+        self._command_result = CommandResult()
         self._private = True
         self.is_screened = False
         self.recalled = Recalled(in_use=False)
@@ -59,14 +59,17 @@ class Remembering:
 
     def accounts_for(self, reply: str) -> bool:
         """Whether the reply is about the user, and is no guess: it repeats something that it was given, or denies."""
-        if self._command != "recall":
-            return self._command in ("tell", "remember")
-        given = [memory.text for memory in self.recalled.memories] + [hit.excerpt for hit in self.recalled.past]
+        if self._command == "recall":
+            return self._repeats_what_was_given(reply) or not _opens_with_statement(reply)
+        return self._command in ("tell", "remember")
+
+    def _repeats_what_was_given(self, reply: str) -> bool:
+        """The question's own words do not count, since a guess would repeat those too."""
+        given = [memory.text for memory in self.recalled.memories]
+        given += [hit.excerpt for hit in self.recalled.past]
         given += [message.content for message in self._history]
         new_terms = set(content_terms(reply)) - set(content_terms(self._question.content))
-        if new_terms & set(content_terms(" ".join(given))):
-            return True
-        return all(stance_of(reply[start:end]) != "statement" for start, end in sentences(reply)[:1])
+        return not new_terms.isdisjoint(content_terms(" ".join(given)))
 
     @property
     def recalled_messages(self) -> list[int]:
@@ -97,22 +100,22 @@ class Remembering:
         except ModelError as error:
             logger.warning("A message stays in its conversation until it can be screened: %s", error)
 
-    def obey(self) -> Obeyed:
+    def run_command(self) -> CommandResult:
         """Raises ModelError."""
         self._command = labels.command_in(self._question.content)
         if self._command != "none":
             self.screen()
-        before = [message.pk for message in self._history if message.role == Message.Role.USER]
-        self._obeyed = obey(
+        earlier_ids = [message.pk for message in self._history if message.role == Message.Role.USER]
+        self._command_result = run_command(
             self._user,
             Asker(distilling_model(), background=False, cancellation=self._cancellation),
             self._command,
             self._question.said(),
             conversation_id=self._conversation.pk,
-            after=before[-1] if before else 0,
+            previous_message_id=earlier_ids[-1] if earlier_ids else None,
             temporary=self._conversation.temporary,
         )
-        return self._obeyed
+        return self._command_result
 
     def history_for(self, model: ChatModel) -> list[Said]:
         if not self._history:
@@ -133,13 +136,18 @@ class Remembering:
         if conversation.temporary:
             return
         shown_from = self._history[0].pk if self._history else self._question.pk
-        setting = Setting(
-            conversation.pk, self._reply.pk, shown_from, conversation.persona_id, model.remote, has_passages
+        context = ReplyContext(
+            conversation_id=conversation.pk,
+            reply_id=self._reply.pk,
+            shown_from=shown_from,
+            persona_id=conversation.persona_id,
+            remote=model.remote,
+            has_passages=has_passages,
         )
         query = self.query(reading.query if reading.follows_up else reading.text)
         budget = prompt.MEMORY_TOKENS_WHEN_ASKED if self._command in ("recall", "tell") else prompt.MEMORY_TOKENS
-        recalled = recall(self._user, query, self._command, setting, budget_tokens=budget)
-        memories = list(dict.fromkeys([*self._obeyed.memories, *recalled.memories]))
+        recalled = recall(self._user, query, self._command, context, budget_tokens=budget)
+        memories = list(dict.fromkeys([*self._command_result.memories, *recalled.memories]))
         self.recalled = replace(recalled, memories=memories)
         messages = [hit.said.message_id for hit in recalled.past]
         if self.recalled.memories or messages:
@@ -157,7 +165,7 @@ class Remembering:
             if summaries:
                 self.was_given(messages=sources_of(summaries))
         parts = [wording.fenced(recalled.memories, recalled.past, self._user.zone, lines)]
-        if self._obeyed.words:
+        if self._command_result.words:
             parts.append(wording.ALREADY_ANSWERED)
         elif self._command == "tell" and recalled.memories:
             parts.append(wording.TELL)
@@ -180,8 +188,8 @@ class Remembering:
         for memory in allergies_overlooked(reply, self.recalled.memories):
             warning = _("Careful. You told me: “%(note)s”") % {"note": as_markdown(memory.text)}
             additions.append(f"**{warning}**")
-        if self._obeyed.words:
-            additions.append(self._obeyed.words)
+        if self._command_result.words:
+            additions.append(self._command_result.words)
         return additions
 
     def was_given(self, *, messages: Collection[int] = (), memories: Collection[int] = ()) -> None:
@@ -194,3 +202,11 @@ class Remembering:
                 messages=messages,
                 memories=memories,
             )
+
+
+def _opens_with_statement(reply: str) -> bool:
+    spans = sentences(reply)
+    if not spans:
+        return False
+    start, end = spans[0]
+    return stance_of(reply[start:end]) == "statement"

@@ -1,6 +1,6 @@
 """One turn, from a waiting reply to a finished one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -29,12 +29,12 @@ from companion.replies.tools import Toolbox
 from companion.tutor.lessons.lesson import Lesson, ToExplain
 from companion.tutor.lessons.mistakes import notes_on_learner
 from companion.tutor.lessons.moves import move_of_button
-from companion.tutor.lessons.wording import Said
+from companion.tutor.lessons.wording import LessonReply
 from companion.tutor.nudging import nudge
 from inference.chat import Cancellation, ChatMessage, ChatModel, is_large
 from inference.errors import ModelError
 from inference.metering import Metered
-from memory.commands import Obeyed
+from memory.commands import CommandResult
 from rag.access import Scope
 from rag.answering import Answer, Corrections, Evidence, Reading, answer, gather, glance, read_message
 from rag.answering.listing import list_of_documents, note_on_documents
@@ -91,9 +91,9 @@ class Turn:
             was_referred_before = conversation.replies.filter(referred=True).exists()
             referral = crisis.referral(self.text, again=was_referred_before)
             return self.say("care", Outcome(referral, referred=True))
-        obeyed = Obeyed() if move_of_button(self.text) else self.memory.obey()
-        if obeyed.is_whole_reply:
-            return self.say("order", Outcome(obeyed.words))
+        command_result = CommandResult() if move_of_button(self.text) else self.memory.run_command()
+        if command_result.is_whole_reply:
+            return self.say("order", Outcome(command_result.words))
         attachments = read_attachments(conversation, self.draft, self.cancellation)
         if problem := over_budget(self.user):
             return Outcome("", error=problem)
@@ -102,7 +102,7 @@ class Turn:
                 return Outcome("", error=problem)
 
         scope = Scope(self.user, conversation.collections_in_use, attachments)
-        if self.concern != "none" or obeyed.words:
+        if self.concern != "none" or command_result.words:
             return self.reply_to_message(scope)
         return self.with_lesson(scope)
 
@@ -117,7 +117,7 @@ class Turn:
     def with_lesson(self, scope: Scope) -> Outcome:
         lesson = Lesson(self.conversation, self.question, scope, self.asker, self.show_step)
         lead = lesson.lead()
-        if isinstance(lead, Said):
+        if isinstance(lead, LessonReply):
             outcome = Outcome(lead.text, citations=lead.citations, from_documents=True if lead.citations else None)
             outcome = self.say("lesson", outcome)
         elif isinstance(lead, ToExplain):
@@ -231,28 +231,37 @@ class Turn:
         if tools:
             model = Researcher(self.model, toolbox, tools)
         self.show_step(_("Reading what it found…") if prior.evidence.found else _("Thinking…"))
-        versions = self.conversation.messages.filter(follows=self.question.pk, shown=False)
-        for piece in answer(
+        earlier_versions = self.conversation.messages.filter(follows=self.question.pk, shown=False)
+        pieces = answer(
             reading,
             prior.evidence,
             model,
             sources_only=self.conversation.sources_only,
             preamble=[prompt.system_message(self.conversation), *earlier],
             notes=self.notes(reading, prior, scope),
-            another=versions.exists(),
+            another=earlier_versions.exists(),
             cancellation=self.cancellation,
-            shown=toolbox.shown if tools else None,
-        ):
-            if not isinstance(piece, Answer):
-                self.stream(piece)
-        assert isinstance(piece, Answer)
+            has_tools=bool(tools),
+            shown=toolbox.shown,
+        )
+        written = self.stream_answer(pieces)
+        return self.outcome_of(written, reading, prior, model.name)
+
+    def stream_answer(self, pieces: Iterable[str | Answer]) -> Answer:
+        for piece in pieces:
+            if isinstance(piece, Answer):
+                return piece
+            self.stream(piece)
+        raise AssertionError("A reply's pieces always end with its Answer.")
+
+    def outcome_of(self, written: Answer, reading: Reading, prior: Prior, model_name: str) -> Outcome:
+        outcome = Outcome.of(written, memories=self.memory.recalled.memories, model=model_name)
+        if not outcome.citations and self.memory.accounts_for(outcome.content):
+            # It rests on memory, so it must not be marked as general knowledge or as unsupported.
+            outcome = replace(outcome, from_documents=None, unsupported=(), contradicted=(), unchecked=(), nearest=())
         is_known = prior.conclusion is not None and not prior.conclusion.stale
         stands_alone = not reading.follows_up and not prior.evidence.broad
-        worth_keeping = self.memory.in_use and stands_alone and not is_known and not piece.contradicted
-        recalled = self.memory.recalled
-        outcome = Outcome.of(piece, memories=recalled.memories, model=model.name)
-        if not outcome.citations and self.memory.accounts_for(outcome.content):  # then it is no general knowledge
-            outcome = replace(outcome, from_documents=None, unsupported=(), contradicted=(), unchecked=(), nearest=())
+        worth_keeping = self.memory.in_use and stands_alone and not is_known and not written.contradicted
         return replace(
             outcome,
             recalled_messages=self.memory.recalled_messages,

@@ -49,7 +49,7 @@ class Recalled:
 
 
 @dataclass(frozen=True)
-class Setting:
+class ReplyContext:
     """Where the reply is being written."""
 
     conversation_id: int
@@ -60,51 +60,65 @@ class Setting:
     has_passages: bool  # the library has something on the message
 
 
-def recall(user: User, query: Query, command: Command, setting: Setting, *, budget_tokens: int) -> Recalled:
-    asked = command in ASKING
+def recall(user: User, query: Query, command: Command, context: ReplyContext, *, budget_tokens: int) -> Recalled:
     if memory_mode(user) == Preferences.Mode.OFF:
         return Recalled(in_use=False)
-    memories = _memories(user, query, command, setting)
-    past = [] if command == "tell" and memories else _past(user, query, asked, setting, memories)
+    memories = _memories(user, query, command, context)
+    past: list[Hit] = []
+    if command != "tell" or not memories:
+        past = _past(user, query, context, memories, asked=command in ASKING)
 
-    left = budget_tokens - prompt.FRAME_TOKENS
+    tokens_left = budget_tokens - prompt.FRAME_TOKENS
+    reserved_for_past = 0
+    if past:  # or many memories would crowd out every earlier message
+        reserved_for_past = budget_tokens // 3
     given: list[Memory] = []
     for memory in dict.fromkeys(memories):
-        if (cost := estimate_tokens(prompt.line_for(memory))) <= left - (budget_tokens // 3 if past else 0):
+        cost = estimate_tokens(prompt.line_for(memory))
+        if cost <= tokens_left - reserved_for_past:
             given.append(memory)
-            left -= cost
+            tokens_left -= cost
     quoted: list[Hit] = []
     for hit in past:
-        if (cost := estimate_tokens(prompt.line_for_message(hit, user.zone))) <= left:
+        cost = estimate_tokens(prompt.line_for_message(hit, user.zone))
+        if cost <= tokens_left:
             quoted.append(hit)
-            left -= cost
+            tokens_left -= cost
+
     if given:
         used = Memory.objects.filter(pk__in=[memory.pk for memory in given])
         used.update(use_count=F("use_count") + 1, last_used_at=timezone.now())
-    return Recalled(given, sorted(quoted, key=lambda hit: (hit.said.said_at, hit.said.message_id)))
+    quoted.sort(key=lambda hit: (hit.said.said_at, hit.said.message_id))
+    return Recalled(given, quoted)
 
 
-def _memories(user: User, query: Query, command: Command, setting: Setting) -> list[Memory]:
-    mine = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=setting.persona_id), user=user)
-    mine = mine.filter(local_only=False) if setting.remote else mine
+def _memories(user: User, query: Query, command: Command, context: ReplyContext) -> list[Memory]:
+    mine = Memory.objects.filter(Q(persona_id=None) | Q(persona_id=context.persona_id), user=user)
+    if context.remote:
+        mine = mine.filter(local_only=False)
     by_weight = mine.active().light().order_by("-pinned", "-importance", "-last_said_at")
     if command == "tell":
         return list(by_weight[:MOST_STANDING])
     standing = list(by_weight.filter(ALWAYS_GIVEN)[:MOST_STANDING])
-    ranked = rank(query, _with_history(mine) if command == "recall" else mine.active(), MOST_RELEVANT)
-    anyway = NEAREST_ANYWAY if setting.remote or command == "recall" or not setting.has_passages else 0
-    relevant = [one.memory for place, one in enumerate(ranked) if one.relevant or place < anyway]
-    return [*relevant, *standing] if command == "recall" else [*standing, *relevant]
+    candidates = _with_history(mine) if command == "recall" else mine.active()
+    ranked = rank(query, candidates, MOST_RELEVANT)
+    given_anyway = 0
+    if context.remote or command == "recall" or not context.has_passages:
+        given_anyway = NEAREST_ANYWAY
+    relevant = [one.memory for place, one in enumerate(ranked) if one.relevant or place < given_anyway]
+    if command == "recall":
+        return [*relevant, *standing]
+    return [*standing, *relevant]
 
 
 def _with_history(mine: MemoryQuerySet) -> MemoryQuerySet:
     return mine.exclude(status=Memory.Status.PENDING).exclude(status=Memory.Status.SUPERSEDED, local_only=True)
 
 
-def _past(user: User, query: Query, asked: bool, setting: Setting, memories: Sequence[Memory]) -> list[Hit]:
+def _past(user: User, query: Query, context: ReplyContext, memories: Sequence[Memory], *, asked: bool) -> list[Hit]:
     """Best first."""
-    in_the_prompt = Q(conversation_id=setting.conversation_id, message_id__gte=setting.shown_from)
-    among = Q(message_id__lt=setting.reply_id) & ~in_the_prompt
+    in_the_prompt = Q(conversation_id=context.conversation_id, message_id__gte=context.shown_from)
+    among = Q(message_id__lt=context.reply_id) & ~in_the_prompt
     among &= ~Q(open_text__iexact=query.text)  # the same question, asked before, would match best and tell nothing
     if not asked:
         # What the user told of their life. An old answer would only compete with the documents.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rag.answering.results import Evidence
-from rag.answering.words import content_terms, numbers
+from rag.answering.words import meaningful_terms, numbers
 from rag.checking import Checker
 from rag.excerpts import Excerpt, excerpts_of
 from rag.models import Passage
@@ -69,8 +69,8 @@ def _disagree(one: Excerpt, other: Excerpt, years: dict[int, int]) -> bool:
     other_figures = numbers(other.text)
     if are_versions and figures and other_figures:
         return figures != other_figures
-    terms = content_terms(one.text)
-    other_terms = content_terms(other.text)
+    terms = meaningful_terms(one.text)
+    other_terms = meaningful_terms(other.text)
     are_alike = len(terms & other_terms) >= ALIKE * len(terms | other_terms)
     are_dated = one.document_id in years and other.document_id in years
     # The entailment model also calls sentences on different subjects contradictions, so it is asked only about these.

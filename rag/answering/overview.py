@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from common.ordering import in_turn
 from rag.access import Scope
 from rag.answering.naming import chapter_named
-from rag.answering.words import content_terms, content_words
+from rag.answering.words import content_words, meaningful_terms
 from rag.excerpts import Excerpt, is_heading, without_overlap
 from rag.models import HEADING_JOINT, Passage
 from rag.retrieval.hybrid import Hit
@@ -32,7 +32,7 @@ def overview(passages: QuerySet[Passage]) -> list[list[Excerpt]]:
     ids = list(passages.order_by("document", "position").values_list("pk", flat=True))
     sample = passages.filter(pk__in=list(islice(_spread(ids), MOST_PASSAGES))).select_related("document")
     groups = without_overlap(sample.order_by("document", "position"))
-    terms = {excerpt: content_terms(excerpt.text) for group in groups for excerpt in group}
+    terms = {excerpt: meaningful_terms(excerpt.text) for group in groups for excerpt in group}
     counts = Counter(term for held in terms.values() for term in held)
 
     def telling(excerpt: Excerpt) -> float:
@@ -48,10 +48,10 @@ def overview(passages: QuerySet[Passage]) -> list[list[Excerpt]]:
 
 def passages_titled(query: str, scope: Scope, hits: Sequence[Hit]) -> QuerySet[Passage] | None:
     """Those of the document, or else the section, whose name the query holds most of."""
-    wanted = content_terms(query)
+    wanted = meaningful_terms(query)
 
     def share_named(name: str) -> float:
-        terms = content_terms(name.replace("_", " "))
+        terms = meaningful_terms(name.replace("_", " "))
         return len(terms & wanted) / max(len(terms), 1)
 
     longest = sorted(words(content_words(query)), key=len)[-MOST_WORDS:]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rag.answering.results import Strength
-from rag.answering.words import content_terms
+from rag.answering.words import meaningful_terms
 from rag.excerpts import Excerpt, excerpts_of, is_heading
 from rag.retrieval.hybrid import Hit
 
@@ -23,7 +23,7 @@ MOST_TERMS = 0.5  # the share of a query's terms that a passage holds
 
 def relevant(query: str, hits: Sequence[Hit]) -> list[Hit]:
     """The bar is low: a passage too many costs seconds, and one too few costs the answer."""
-    wanted = content_terms(query)
+    wanted = meaningful_terms(query)
     best = best_logit(hits)
     closest = max((hit.vector or 0 for hit in hits), default=0)
 
@@ -63,7 +63,7 @@ def best_logit(hits: Sequence[Hit]) -> float | None:
 
 def best_sentences(query: str, hits: Sequence[Hit]) -> list[Excerpt]:
     """One from each passage, to show it by."""
-    wanted = content_terms(query)
+    wanted = meaningful_terms(query)
     best = []
     for hit in hits:
         sentences = excerpts_of(hit.passage)
@@ -74,4 +74,4 @@ def best_sentences(query: str, hits: Sequence[Hit]) -> list[Excerpt]:
 
 
 def _share(wanted: frozenset[str], text: str) -> float:
-    return len(wanted & content_terms(text)) / max(len(wanted), 1)
+    return len(wanted & meaningful_terms(text)) / max(len(wanted), 1)

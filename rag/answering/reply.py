@@ -15,7 +15,7 @@ from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.reading import Reading
 from rag.answering.results import Answer, Evidence, ShortAnswer
-from rag.answering.words import content_terms
+from rag.answering.words import meaningful_terms
 from rag.excerpts import Excerpt
 
 TEMPERATURE = 0.2
@@ -41,13 +41,13 @@ def answer(
     notes: str = "",
     another: bool = False,
     cancellation: Cancellation | None = None,
+    has_tools: bool = False,
     shown: list[Excerpt] | None = None,
 ) -> Iterator[str | Answer]:
     """Yield pieces of text that add up to the reply, then the Answer. Raises ModelError.
 
-    For a model with tools, `shown` is the list to which they add whatever else it reads.
+    The reply is checked against `shown`. The prompt's excerpts are added to it here, and tools add what they read.
     """
-    has_tools = shown is not None
     if sources_only and reading.purpose == "listing" and reading.has_library and not evidence.found:
         content = gettext("These are the documents that this chat can read:")
         yield content
@@ -57,7 +57,8 @@ def answer(
         yield from _abstain(reading, evidence)
         return
     prompt = build_prompt(reading, evidence, model, preamble, notes, sources_only)
-    shown = [] if shown is None else shown
+    if shown is None:
+        shown = []
     shown += prompt.shown
     temperature = ANOTHER_TEMPERATURE if another else TEMPERATURE
     stream = _Stream(model, prompt, temperature, cancellation or Cancellation())
@@ -98,10 +99,6 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         yield from map(draft.feed, pieces)
     draft.finish(complete=stream.reason == "stop")
 
-    only_converses = reading.purpose == "listing" or not (draft.states_facts or draft.unsupported)
-    from_documents: bool | None = bool(draft.cited)
-    if not draft.cited and (only_converses or draft.check_failed):
-        from_documents = None
     offered = draft.against
     if evidence.found and not draft.cited and reading.purpose not in ("chat", "listing"):
         offered = [*offered, *evidence.nearest]
@@ -113,9 +110,20 @@ def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[E
         unchecked=draft.unchecked,
         abstained=draft.opening == "unknown",
         nearest=[excerpt.cite() for excerpt in dict.fromkeys(offered)],
-        from_documents=from_documents,
+        from_documents=_from_documents(reading, draft),
         finish_reason=stream.reason,
     )
+
+
+def _from_documents(reading: Reading, draft: Draft) -> bool | None:
+    """None where the reply claims nothing, or could not be checked."""
+    if draft.cited:
+        return True
+    if reading.purpose == "listing" or draft.check_failed:
+        return None
+    if draft.states_facts or draft.unsupported:
+        return False
+    return None
 
 
 def _from_sources_only(
@@ -148,13 +156,20 @@ def _from_sources_only(
         [excerpt.cite(end) for excerpt, end in draft.cited],
         abstained=draft.opening == "denial" and reading.purpose != "claim",
         from_documents=True if draft.cited else None,
-        finish_reason="stop" if stream.reason == "length" and not is_large(stream.model) else stream.reason,
+        finish_reason=_finish_reason(stream),
     )
+
+
+def _finish_reason(stream: _Stream) -> str:
+    """Only whole, checked sentences are shown, so a small model's reply does not count as cut off at its limit."""
+    if stream.reason == "length" and not is_large(stream.model):
+        return "stop"
+    return stream.reason
 
 
 def _leaves_out(draft: Draft, short: ShortAnswer) -> bool:
     """Whether the reader is sure of an answer that the model has not given."""
-    return short.sure and not content_terms(short.words) <= content_terms(draft.content)
+    return short.sure and not meaningful_terms(short.words) <= meaningful_terms(draft.content)
 
 
 def _to_quote(evidence: Evidence, draft: CheckedDraft) -> Excerpt | None:

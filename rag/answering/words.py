@@ -46,7 +46,8 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def content_terms(text: str) -> frozenset[str]:
+def meaningful_terms(text: str) -> frozenset[str]:
+    """Stricter than search's `content_terms`: question words, and such as "please" and "explain", go too."""
     return frozenset(terms(content_words(text)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from rag.answering import Answer
-from rag.answering.words import content_terms, numbers
+from rag.answering.words import meaningful_terms, numbers
 from rag.evaluation.questions import Question
 from rag.retrieval.hybrid import Hit
 from search.terms import terms
@@ -38,7 +38,9 @@ def holds(text: str, answers: Sequence[str]) -> bool:
     """Whether the text has every number and most words of one answer, in any order and any form."""
     held, stated = set(terms(text)), numbers(text)
     for answer in answers:
-        wanted = {term for term in content_terms(answer) or terms(answer) if not term.isdigit() and not numbers(term)}
+        wanted = {
+            term for term in meaningful_terms(answer) or terms(answer) if not term.isdigit() and not numbers(term)
+        }
         if (
             (wanted or numbers(answer))
             and numbers(answer) <= stated

@@ -42,7 +42,7 @@ ONE_ARGUMENT = """
     common.text.as_markdown companion.care.concern.judge_by_spelling companion.care.honesty.correction
     companion.chat.titles.title_for companion.chat.markdown.to_html
     memory.privacy.secrets.without_secrets memory.recall.history.excerpt_of
-    rag.answering.listing.escaped rag.answering.naming.pages_named rag.answering.words.content_terms
+    rag.answering.listing.escaped rag.answering.naming.pages_named rag.answering.words.meaningful_terms
     rag.answering.words.numbers rag.checking.sums.has_wrong_equation rag.checking.wording.plain
     rag.ingestion.embedding.without_formulas rag.marking.parts_of rag.tables.finding.cells_of
     search.keywords.pack_keywords search.keywords.query_terms search.sentences.sentences

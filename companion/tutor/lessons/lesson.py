@@ -13,7 +13,7 @@ from companion.chat.models import Conversation, Message
 from companion.tutor import attempts, hints, marking, quizzes, work
 from companion.tutor.lessons import moves, subjects, wording
 from companion.tutor.lessons.mistakes import mistakes
-from companion.tutor.lessons.wording import Said
+from companion.tutor.lessons.wording import LessonReply
 from companion.tutor.marking import Mark
 from companion.tutor.models import Attempt, LessonStep, Quiz
 from rag.access import Scope
@@ -47,7 +47,7 @@ class Lesson:
         self.dropped: LessonStep | None = None  # the same, for a lesson that the learner has walked away from
         self.given_messages: list[int] = []  # earlier ones whose words the reply repeats
 
-    def lead(self) -> Said | ToExplain | None:
+    def lead(self) -> LessonReply | ToExplain | None:
         """None if the message is to be answered as usual. Raises ModelError."""
         before = self._step_before()
         if before and before.message_id == self._message.pk:  # a page has chosen the subject
@@ -103,7 +103,7 @@ class Lesson:
             return None
         return step
 
-    def _begin_as_wished(self, wish: moves.Wish) -> Said | ToExplain | None:
+    def _begin_as_wished(self, wish: moves.Wish) -> LessonReply | ToExplain | None:
         passages = subjects.passages_about(wish.subject, self._conversation, self._scope)
         if not passages:
             return None
@@ -111,13 +111,13 @@ class Lesson:
         to_teach = wish.subject or quiz.title
         return self._begin(quiz, to_teach if wish.to_be_taught else "")
 
-    def _begin(self, quiz: Quiz, to_teach: str) -> Said | ToExplain:
+    def _begin(self, quiz: Quiz, to_teach: str) -> LessonReply | ToExplain:
         self.step = LessonStep(quiz=quiz, length=LENGTH)
         found = self._scope.passages().select_related("document").in_bulk(quiz.passage_ids[:PASSAGES_EXPLAINED])
         passages = [found[pk] for pk in quiz.passage_ids if pk in found]
         if to_teach and passages:
             return ToExplain(f"Explain this topic to me: {to_teach}", passages)
-        return Said(_("Let’s see what you know about **%(topic)s**.") % {"topic": as_markdown(quiz.title)})
+        return LessonReply(_("Let’s see what you know about **%(topic)s**.") % {"topic": as_markdown(quiz.title)})
 
     def _plain_move(self, asked: Attempt) -> moves.Move | None:
         """One that needs no reading: a button, an option or the key."""
@@ -132,17 +132,17 @@ class Lesson:
         options = wording.by_letter(asked.options)
         return options.get(self._message.content.strip("(). ").upper(), self._message.content)
 
-    def _make(self, move: moves.Move, asked: Attempt) -> Said | ToExplain | None:
+    def _make(self, move: moves.Move, asked: Attempt) -> LessonReply | ToExplain | None:
         assert self.step and asked.question
         if move == "other":
             return None
         if move == "stop":
             self._is_over = True
-            return Said("")
+            return LessonReply("")
         if move in ("answer", "skip"):
             mark = self._mark(asked) if move == "answer" else Mark(Attempt.Result.SKIPPED)
             if not mark:
-                return Said(_("That is none of the options. Which of them do you choose?"))
+                return LessonReply(_("That is none of the options. Which of them do you choose?"))
             attempts.settle(asked, mark.grade, message=self._message)
             self.step.marked = asked
             return wording.verdict(asked.question, mark)
@@ -151,7 +151,7 @@ class Lesson:
             request = f"Explain this very simply, with an everyday example: {asked.question.quote}"
             return ToExplain(request, [asked.question.passage])
         hint = hints.hint_at_hand(asked) or hints.write_hint(asked.question, self._asker)
-        return Said(f"**{_('Hint:')}** {as_markdown(hint)}")
+        return LessonReply(f"**{_('Hint:')}** {as_markdown(hint)}")
 
     def _mark(self, asked: Attempt) -> Mark | None:
         """An option may be put in the learner's own words. None if the answer chooses no option."""

@@ -16,7 +16,7 @@ Result = Attempt.Result
 
 
 @dataclass(frozen=True)
-class Said:
+class LessonReply:
     text: str
     citations: Sequence[Citation] = ()
 
@@ -34,7 +34,7 @@ def question(attempt: Attempt, lead: str) -> str:
     return "\n\n".join(lines)
 
 
-def verdict(asked: Question, mark: Mark) -> Said:
+def verdict(asked: Question, mark: Mark) -> LessonReply:
     openings: dict[str, str] = {
         Result.RIGHT: _("Right."),
         Result.PARTLY: _("Partly right."),
@@ -46,7 +46,9 @@ def verdict(asked: Question, mark: Mark) -> Said:
     text = f"{opening} {key}" if mark.grade == Result.RIGHT else f"{opening}\n\n{_('The answer:')} {key}"
     text += block_quote(asked.quote, "", after=text)
     assert asked.topic
-    return Said(text, [Citation(asked.topic.document_id, asked.passage_id or 0, asked.page, asked.quote, len(text))])
+    return LessonReply(
+        text, [Citation(asked.topic.document_id, asked.passage_id or 0, asked.page, asked.quote, len(text))]
+    )
 
 
 def summing_up(attempts: Sequence[Attempt]) -> str:
