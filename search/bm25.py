@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,24 +42,31 @@ def rarity(holders: int, total: int) -> float:
     return math.log1p((max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def score(
-    terms: Sequence[QueryTerm], postings: Iterable[Postings], lengths: NDArray[np.number], total: int
-) -> NDArray[np.float32]:
-    """A score for each place in `lengths`. Only `total` of the places hold a text, and the others have length 0."""
+class Scores(NamedTuple):
+    by_place: NDArray[np.float32]
+    full_match: float  # the score of a text of the usual length that holds each whole word of the query once
+
+
+def score(terms: Sequence[QueryTerm], postings: Iterable[Postings], lengths: NDArray[np.number], total: int) -> Scores:
+    """A score for each place in `lengths`. Only `total` of the places hold a text, and the others have length 0.
+
+    With a million texts, new arrays cost more than sums. So it takes one term at a time, and works in place.
+    """
     scores = np.zeros(len(lengths), np.float32)
+    full_match = 0.0
     usual = max(float(lengths.sum()) / max(total, 1), 1)
-    damping = lengths.astype(np.float32, copy=False) * (K1 * B / usual) + K1 * (1 - B)
+    damping = lengths.astype(np.float32, copy=False) * (K1 * B / usual)
+    damping += K1 * (1 - B)
     for term, (places, counts) in zip(terms, postings, strict=True):
-        share = counts / (counts + damping.take(places))
-        np.add.at(scores, places, share * np.float32(term.weight * rarity(len(places), total) * (K1 + 1)))
-    return scores
-
-
-def full_match(terms: Sequence[QueryTerm], postings: Iterable[Postings], total: int) -> float:
-    """The score of a text of the usual length that holds each whole word once, even those that no text holds."""
-    return sum(
-        rarity(len(places), total) for term, (places, _) in zip(terms, postings, strict=True) if term.weight == 1
-    )
+        term_rarity = rarity(len(places), total)
+        if term.weight == 1:
+            full_match += term_rarity
+        gain = damping.take(places)
+        gain += counts
+        np.divide(counts, gain, out=gain)
+        gain *= term.weight * term_rarity * (K1 + 1)
+        np.add.at(scores, places, gain)
+    return Scores(scores, full_match)
 
 
 def bm25(query: str, packed: Mapping[Key, bytes]) -> dict[Key, float]:
@@ -69,5 +76,5 @@ def bm25(query: str, packed: Mapping[Key, bytes]) -> dict[Key, float]:
     terms = query_terms(query)
     keywords = Keywords(list(packed.values()))
     ids = list(packed)
-    scores = score(terms, keywords.postings(terms), keywords.lengths, len(ids))
+    scores = score(terms, keywords.postings(terms), keywords.lengths, len(ids)).by_place
     return {ids[place]: float(scores[place]) for place in np.flatnonzero(scores)}

@@ -24,7 +24,7 @@ from companion.replies.attachments import all_unreadable, read_attachments
 from companion.replies.outcome import Outcome, save_found, save_outcome
 from companion.replies.remembering import Remembering
 from companion.replies.research import Researcher
-from companion.replies.starting import place_to_start
+from companion.replies.starting import Place, place_to_start
 from companion.replies.tools import Toolbox
 from companion.tutor.lessons.lesson import Lesson, ToExplain
 from companion.tutor.lessons.mistakes import notes_on_learner
@@ -42,15 +42,15 @@ from rag.answering.results import Search
 from rag.answering.short_answers import with_short_answer
 from rag.answering.whole_documents import sentences_of
 from rag.excerpts import Excerpt
+from rag.retrieval.hybrid import Method
 from rag.tables.computing import compute
 
 WAIT_FOR_OWN_MODEL = timedelta(minutes=3)
 
 
 def take_turn(reply: Reply, lease: Lease) -> None:
-    with drafting(reply) as draft, place_to_start() as free_place:
-        turn = Turn(reply, draft)
-        turn.model.on_call = free_place
+    with drafting(reply) as draft, place_to_start(reply.conversation.user_id) as place:
+        turn = Turn(reply, draft, place)
         lease.on_lost = turn.cancellation.cancel
         try:
             outcome = turn.compose()
@@ -64,7 +64,7 @@ def take_turn(reply: Reply, lease: Lease) -> None:
 
 
 class Turn:
-    def __init__(self, reply: Reply, draft: Draft) -> None:
+    def __init__(self, reply: Reply, draft: Draft, place: Place) -> None:
         if not reply.message.shown:
             raise LeaseLost
         self.reply = reply
@@ -75,6 +75,8 @@ class Turn:
         self.cancellation = Cancellation()
         self.choice = choice_for(self.conversation.model_id)
         self.model = Metered(self.choice.model, retries=not self.choice.built_in)
+        self.model.on_call = place.free
+        self.place = place
         self.asker = Asker(self.model, background=False, cancellation=self.cancellation)
         self.question, self.history = prompt.question_and_history(self.conversation, reply.message.follows)
         self.text = self.question.content
@@ -194,12 +196,24 @@ class Turn:
 
         corrections = Corrections(settings.LIBRARY_CORRECTIONS, self.model, show_query)
         just_attached = list(self.question.attachments.values_list("pk", flat=True)) if scope.attachment_ids else []
-        evidence = gather(reading, scope, corrections=corrections, just_attached=just_attached)
-        self.show_found(evidence.nearest if evidence.found else [])
-        evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
+        is_hurried = self.is_hurried()
+        method: Method = "hybrid" if is_hurried else "reranked"
+        evidence = gather(reading, scope, method=method, corrections=corrections, just_attached=just_attached)
+        if not is_hurried:
+            self.show_found(evidence.nearest if evidence.found else [])
+            evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
         self.trace.searches += evidence.searches
         self.trace.reached("searched")
         return evidence
+
+    def is_hurried(self) -> bool:
+        """In a crowd, a large model gets its passages without the reranker or the reader, and finds the answer itself.
+
+        A chat that must abstain always needs their doubts.
+        """
+        if self.conversation.sources_only:
+            return False
+        return self.place.many_are_waiting and is_large(self.model)
 
     def build_on_conclusions(self, evidence: Evidence, scope: Scope) -> Prior:
         concluded = earlier_conclusions(self.user, self.memory.query(self.text)) if self.memory.in_use else []

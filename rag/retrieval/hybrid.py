@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from statistics import mean
 from typing import Literal, get_args
 
+from common.crowds import Crowd
 from common.database import release_connection
 from inference.errors import ModelError
 from rag.access import CheckedScope, Scope
 from rag.models import Passage, VectorSpace
-from rag.retrieval.crowd import Crowd
 from rag.retrieval.keyword_search import KeywordScores, keyword_scores
 from rag.retrieval.vector_search import EXACT_UP_TO, nearest
 from search.closeness import closeness
@@ -65,8 +65,8 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     passages = readable.passages().select_related("document").in_bulk(best)
     hits = [Hit(passages[pk], scores[pk], by_keyword.get(pk, 0), by_vector.get(pk)) for pk in best if pk in passages]
     if method == "reranked":
-        with _reranking.joined_by(scope.user.pk) as users:
-            hits = _reranked(query, hits, RERANKED_IN_A_CROWD if users > CROWD else RERANKED)
+        with _reranking.joined_by(scope.user.pk):
+            hits = _reranked(query, hits, RERANKED_IN_A_CROWD if _reranking.size > CROWD else RERANKED)
     return hits[:limit]
 
 

@@ -58,9 +58,8 @@ class KeywordScores:
 def keyword_scores(query: str, scope: CheckedScope) -> KeywordScores:
     terms = query_terms(query)
     index = _Index(terms, scope)
-    postings = list(index.postings())
-    scores = bm25.score(terms, postings, index.lengths, index.count)
-    return KeywordScores(index.count, index.first_id, scores, bm25.full_match(terms, postings, index.count))
+    scores, full_match = bm25.score(terms, index.postings(), index.lengths, index.count)
+    return KeywordScores(index.count, index.first_id, scores, full_match)
 
 
 class _Row(NamedTuple):
@@ -108,24 +107,35 @@ class _Index:
         lengths[packed] = stored.reshape(-1, segments.SIZE)
         self._readable = readable.ravel()
         self._all_readable = bool(np.all(allowed | (runs["source"] == 0)))
-        self.lengths = (lengths * readable).astype(np.float32).ravel()
+        lengths *= readable
+        self.lengths = lengths.astype(np.float32).ravel()
         self.lengths[self._loose_places] = self._loose.lengths
-        self.count = int(np.count_nonzero(readable)) + len(loose_ids)
+        self._readable[self._loose_places] = True
+        self.count = int(np.count_nonzero(self._readable))
 
         self._by_key = defaultdict(list)
         for number, key, entries, _ in rows["posting"]:
             self._by_key[key].append((number * segments.SIZE - self.first_id, entries))
 
     def postings(self) -> Iterator[bm25.Postings]:
-        for term, (loose, loose_counts) in zip(self._terms, self._loose.postings(self._terms), strict=True):
-            places, counts = self._packed(term)
-            yield np.append(places, self._loose_places[loose]), np.append(counts, loose_counts)
+        for term, loose in zip(self._terms, self._loose.postings(self._terms), strict=True):
+            places, counts = self._postings_of(term, loose)
+            readable = slice(None) if self._all_readable else np.flatnonzero(self._readable[places])
+            yield places[readable], counts[readable]
 
-    def _packed(self, term: QueryTerm) -> bm25.Postings:
+    def _postings_of(self, term: QueryTerm, loose: bm25.Postings) -> bm25.Postings:
+        """Each loose passage joins as a segment of its own, since appending it afterwards would copy all the rest."""
         rows = [row for key in term.keys for row in self._by_key.get(key, ())]
-        entries = np.frombuffer(b"".join(data for _, data in rows), segments.POSTING)
-        sizes = [len(data) // segments.POSTING.itemsize for _, data in rows]
-        places = np.repeat(np.array([start for start, _ in rows], np.int64), sizes)
+        loose_numbers, loose_counts = loose
+        loose_entries = np.zeros(len(loose_numbers), segments.POSTING)
+        loose_entries["count"] = loose_counts
+
+        packed = [data for _start, data in rows]
+        entries = np.frombuffer(b"".join([*packed, loose_entries.tobytes()]), segments.POSTING)
+        starts = np.array([start for start, _data in rows], np.int64)
+        starts = np.append(starts, self._loose_places[loose_numbers])
+        sizes = np.ones(len(starts), np.int64)
+        sizes[: len(packed)] = [len(data) // segments.POSTING.itemsize for data in packed]
+        places = np.repeat(starts, sizes)
         places += entries["offset"]
-        readable = slice(None) if self._all_readable else np.flatnonzero(self._readable[places])
-        return places[readable], entries["count"][readable]
+        return places, entries["count"]

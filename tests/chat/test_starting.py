@@ -1,15 +1,19 @@
+import json
 import threading
 from contextlib import ExitStack
 
+import pytest
+
 from companion.replies import starting
-from companion.replies.starting import AT_ONCE, place_to_start
+from companion.replies.starting import AT_ONCE, LONG_LINE, place_to_start
+from rag.answering.results import RecordedHit
 
 
 def start_another():
     started = threading.Event()
 
     def start():
-        with place_to_start():
+        with place_to_start(user_id=1):
             started.set()
 
     threading.Thread(target=start, daemon=True).start()
@@ -19,17 +23,17 @@ def start_another():
 def test_a_reply_waits_until_one_before_it_has_reached_the_model(monkeypatch):
     monkeypatch.setattr(starting, "PATIENCE_SECONDS", 60)
     with ExitStack() as stack:
-        free_place, *_others = [stack.enter_context(place_to_start()) for _ in range(AT_ONCE)]
+        place, *_others = [stack.enter_context(place_to_start(user_id=1)) for _ in range(AT_ONCE)]
         started = start_another()
         assert not started.wait(0.1)
-        free_place()
+        place.free()
         assert started.wait(30)
 
 
 def test_replies_that_are_stuck_hold_nobody_up_for_long():
     with ExitStack() as stack:
         for _ in range(AT_ONCE):
-            stack.enter_context(place_to_start())
+            stack.enter_context(place_to_start(user_id=1))
         assert start_another().wait(30)
 
 
@@ -47,3 +51,26 @@ def test_a_turn_holds_no_place_while_the_model_writes(ask, model, monkeypatch):
     ask("What is a lever?")
     assert was_free == [True]
     assert not places.acquire(blocking=False), "the place was given back twice"
+
+
+@pytest.mark.parametrize(
+    ("others", "remote", "sources_only", "reranks"),
+    [
+        (LONG_LINE, True, False, False),
+        (LONG_LINE - 1, True, False, True),
+        (LONG_LINE, False, False, True),
+        (LONG_LINE, True, True, True),
+    ],
+)
+def test_only_a_large_model_in_a_crowd_goes_without_the_reranker(
+    shelve, ask, model, owner, others, remote, sources_only, reranks
+):
+    shelve({"mill.md": "The mill was built in 1822."})
+    model.reply, model.remote = "The mill was built in 1822.", remote
+    with ExitStack() as stack:
+        for number in range(1, others + 1):
+            stack.enter_context(starting._line.joined_by(owner.pk + number))
+        reply = ask("When was the mill built?", sources_only=sources_only)
+    (search,) = json.loads(owner.ledger.get().content)["searches"]
+    assert (RecordedHit(*search["hits"][0]).logit is not None) == reranks
+    assert reply.citations.get(end__isnull=False).quote == model.reply
