@@ -27,7 +27,7 @@ def main() -> None:
     with Instance() as instance, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
         page = browser.new_page(base_url=instance.start().url, viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(600_000)
         page.goto(instance.link)
         for field, value in [("username", "student"), ("password", PASSWORD), ("again", PASSWORD)]:
             page.fill(f"[name={field}]", value)

@@ -15,6 +15,13 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 PASSWORD = "a long enough phrase"
+SLOW_FOLDERS = ("tests/running/", "tests/fuzzing/", "tests/inference/", "tests/browser/")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """A slow file that starts last leaves the other process with nothing to do."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))
 
 
 @pytest.fixture(autouse=True)
