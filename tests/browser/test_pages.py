@@ -34,9 +34,11 @@ def test_no_page_has_a_serious_accessibility_finding_in_either_theme(page):
     expect(page.get_by_text("Remembered:")).to_be_visible()
     examine()
     page.goto("/study/")
-    # Other tests leave documents that are too short to be asked about.
-    sample = page.locator("section.topics", has=page.get_by_role("heading", name="Ways to study"))
-    sample.get_by_role("button", name="Quiz").first.click()
+    # Other tests leave collections whose documents are too short to be asked about.
+    sample = page.get_by_role("navigation", name="Collections").get_by_role("link", name="Sample")
+    if sample.count():
+        page.goto(f"/study/{sample.get_attribute('href')}")
+    page.locator("section.topics").get_by_role("button", name="Quiz").first.click()
     page.locator(".question").wait_for()
     examine()
     page.get_by_role("button", name="Skip").click()

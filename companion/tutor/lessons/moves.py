@@ -82,8 +82,8 @@ CHOSEN = asking.Question(
     most_tokens=12,
 )
 WISH = asking.Question(
-    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither", as when they '
-    "only want an answer. Give the subject in their own words, or leave it empty if they name none.",
+    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". Give the '
+    "subject in their own words, or leave it empty if they name none.",
     {"wants": {"enum": ["quiz", "lesson", "neither"]}, "subject": TEXT},
     [
         ("can u test me on the cold war", {"wants": "quiz", "subject": "the cold war"}),
@@ -95,6 +95,7 @@ WISH = asking.Question(
         ("can i get a clue", {"wants": "neither", "subject": ""}),
         ("history exam is tomorrow, give me the causes of the war", {"wants": "neither", "subject": ""}),
         ("hazme preguntas sobre los volcanes", {"wants": "quiz", "subject": "los volcanes"}),
+        ("quiz me on how to write an essay", {"wants": "quiz", "subject": "how to write an essay"}),
     ],
     most_tokens=50,
 )
