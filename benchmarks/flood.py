@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from statistics import median
 
 import httpx
@@ -82,9 +82,9 @@ def _flood(user: User) -> None:
         _upload(user, gazetteer(next(_numbers)))
     _import(user, IMPORTED_CHATS)
     for number in range(MESSAGES):
-        path, streamed = f"/conversations/{user.chat()}/messages", {"Accept": "text/event-stream"}
-        with user.http.stream("POST", path, json={"content": f"Tell me a story, number {number}."}, headers=streamed):
-            pass  # the reply is written whether or not anybody listens
+        path = f"/conversations/{user.chat()}/messages"
+        with suppress(httpx.ReadTimeout):  # the reply is written whether or not anybody waits for it
+            user.http.post(path, json={"content": f"Tell me a story, number {number}."}, timeout=0.15)
 
 
 def _upload(user: User, content: bytes) -> str:
