@@ -123,6 +123,7 @@ CELERY_BROKER_URL = CONFIG.broker_url
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_IMPORTS = ["common.tasks"]
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_BACKEND_THREAD_SAFE = True  # there is none, and each thread would look for it again
 CELERY_TASK_PUBLISH_RETRY = False  # the job's row is the truth, and the sweep sends a lost wake-up again
 CELERY_TASK_DEFAULT_QUEUE = "replies"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1

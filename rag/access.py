@@ -118,7 +118,8 @@ class Scope:
     def checked(self) -> CheckedScope:
         if self.only_documents is not None:
             return CheckedScope([], list(self.documents().values_list("pk", flat=True)))
+        has_collections = self.collection_ids is None or bool(self.collection_ids)
         return CheckedScope(
-            list(self.collections().order_by().values_list("pk", flat=True)),
+            list(self.collections().order_by().values_list("pk", flat=True)) if has_collections else [],
             list(self.attachments().values_list("pk", flat=True)) if self.attachment_ids else [],
         )

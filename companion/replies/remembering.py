@@ -14,6 +14,7 @@ from common.text import as_markdown
 from companion.chat import prompt
 from companion.chat.models import Message, Reply
 from companion.personas import relationship
+from companion.replies.survey import Survey
 from inference.chat import Cancellation, ChatModel, is_large
 from inference.errors import ModelError
 from memory import labels, transcript
@@ -40,10 +41,13 @@ MOST_LINKED = 3
 
 
 class Remembering:
-    def __init__(self, reply: Reply, question: Message, history: Sequence[Message], cancellation: Cancellation) -> None:
+    def __init__(
+        self, reply: Reply, question: Message, history: Sequence[Message], survey: Survey, cancellation: Cancellation
+    ) -> None:
         self._reply = reply
         self._question = question
         self._history = history
+        self._survey = survey
         self._cancellation = cancellation
         self._conversation = reply.conversation
         self._user = reply.conversation.user
@@ -134,6 +138,9 @@ class Remembering:
     def recall(self, reading: Reading, model: ChatModel, *, has_passages: bool) -> None:
         conversation = self._conversation
         if conversation.temporary:
+            return
+        if self._command == "none" and not self._survey.has_memories:
+            self.recalled = Recalled(in_use=not self._survey.memory_is_off)
             return
         shown_from = self._history[0].pk if self._history else self._question.pk
         context = ReplyContext(

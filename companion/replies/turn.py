@@ -1,10 +1,9 @@
 """One turn, from a waiting reply to a finished one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,10 +20,12 @@ from companion.ledger.recording import Trace
 from companion.ledger.usage import over_budget
 from companion.providers.choosing import choice_for
 from companion.replies.attachments import all_unreadable, read_attachments
-from companion.replies.outcome import Outcome, save_found, save_outcome
+from companion.replies.outcome import Outcome, save_outcome
 from companion.replies.remembering import Remembering
 from companion.replies.research import Researcher
+from companion.replies.searching import Searching
 from companion.replies.starting import Place, place_to_start
+from companion.replies.survey import survey_for
 from companion.replies.tools import Toolbox
 from companion.tutor.lessons.lesson import Lesson, ToExplain
 from companion.tutor.lessons.mistakes import notes_on_learner
@@ -36,13 +37,10 @@ from inference.errors import ModelError
 from inference.metering import Metered
 from memory.commands import CommandResult
 from rag.access import Scope
-from rag.answering import Answer, Corrections, Evidence, Reading, answer, gather, glance, read_message
+from rag.answering import Answer, Evidence, Reading, answer
 from rag.answering.listing import list_of_documents, note_on_documents
 from rag.answering.results import Search
-from rag.answering.short_answers import with_short_answer
 from rag.answering.whole_documents import sentences_of
-from rag.excerpts import Excerpt
-from rag.retrieval.hybrid import Method
 from rag.tables.computing import compute
 
 WAIT_FOR_OWN_MODEL = timedelta(minutes=3)
@@ -80,15 +78,15 @@ class Turn:
         self.asker = Asker(self.model, background=False, cancellation=self.cancellation)
         self.question, self.history = prompt.question_and_history(self.conversation, reply.message.follows)
         self.text = self.question.content
-        self.memory = Remembering(reply, self.question, self.history, self.cancellation)
+        self.survey = survey_for(reply)
+        self.memory = Remembering(reply, self.question, self.history, self.survey, self.cancellation)
+        self.memory.begin()
         self.concern = crisis.concern_in(self.text)
         self.is_teaching = self.conversation.studying
-        self.found: Sequence[Excerpt] = []  # shown under the reply while it is written
 
     def compose(self) -> Outcome:
         """Code answers a crisis and a command to memory by itself. All else goes to the tutor or the model."""
         conversation = self.conversation
-        self.memory.begin()
         if self.concern == "clear":
             was_referred_before = conversation.replies.filter(referred=True).exists()
             referral = crisis.referral(self.text, again=was_referred_before)
@@ -96,17 +94,27 @@ class Turn:
         command_result = CommandResult() if move_of_button(self.text) else self.memory.run_command()
         if command_result.is_whole_reply:
             return self.say("order", Outcome(command_result.words))
-        attachments = read_attachments(conversation, self.draft, self.cancellation)
-        if problem := over_budget(self.user):
+        scope = self.scope()
+        if problem := self.obstacle(scope):
             return Outcome("", error=problem)
-        if attachments:
-            if problem := all_unreadable(conversation, self.question.pk):
-                return Outcome("", error=problem)
-
-        scope = Scope(self.user, conversation.collections_in_use, attachments)
         if self.concern != "none" or command_result.words:
             return self.reply_to_message(scope)
         return self.with_lesson(scope)
+
+    def scope(self) -> Scope:
+        """It waits until the attachments have been read."""
+        attachments = []
+        if self.survey.has_attachments:
+            attachments = read_attachments(self.conversation, self.draft, self.cancellation)
+        collections = self.conversation.collections_in_use if self.survey.has_library else []
+        return Scope(self.user, collections, attachments)
+
+    def obstacle(self, scope: Scope) -> str:
+        """Why the model is not to be asked, or ""."""
+        if self.survey.has_spent_lately:
+            if problem := over_budget(self.user):
+                return problem
+        return all_unreadable(self.conversation, self.question.pk) if scope.attachment_ids else ""
 
     def should_wait_for_model(self, error: ModelError) -> bool:
         """The built-in model may still be loading. Someone who may need a helpline is never kept waiting."""
@@ -118,7 +126,7 @@ class Turn:
 
     def with_lesson(self, scope: Scope) -> Outcome:
         lesson = Lesson(self.conversation, self.question, scope, self.asker, self.show_step)
-        lead = lesson.lead()
+        lead = lesson.lead(follows_a_lesson=self.survey.has_lessons)
         if isinstance(lead, LessonReply):
             outcome = Outcome(lead.text, citations=lead.citations, from_documents=True if lead.citations else None)
             outcome = self.say("lesson", outcome)
@@ -145,8 +153,11 @@ class Turn:
 
     def reply_to_message(self, scope: Scope) -> Outcome:
         earlier = prompt.earlier_turns(self.conversation, self.memory.history_for(self.model), self.text, self.model)
-        reading = self.read(scope, earlier)
-        evidence = self.gather(reading, scope)
+        searching = Searching(self.draft, self.question, scope, self.model)
+        reading = searching.read(earlier, self.cancellation)
+        evidence = searching.gather(reading, many_are_waiting=self.place.many_are_waiting)
+        self.trace.searches += evidence.searches
+        self.trace.reached("searched")
         if self.gives_only_a_hint(reading):
             nearest = [excerpt.cite() for excerpt in evidence.nearest if evidence.found]
             hint = nudge(reading, evidence, self.asker)
@@ -175,58 +186,15 @@ class Turn:
             return False
         return reading.asks_something and self.concern == "none"
 
-    def read(self, scope: Scope, earlier: list[ChatMessage]) -> Reading:
-        def show_a_first_search() -> None:
-            self.show_found(glance(self.text, scope, earlier))
-
-        self.show_step(_("Searching your documents…"))
-        reading = read_message(
-            self.text, scope, self.model, earlier, cancellation=self.cancellation, before_rewriting=show_a_first_search
-        )
-        if not scope.attachment_ids:
-            return reading
-        sent = list(self.question.attachments.values_list("pk", "collection"))
-        if any(collection for _pk, collection in sent):  # picked from the library
-            return replace(reading, document_ids=[pk for pk, _collection in sent])
-        return reading
-
-    def gather(self, reading: Reading, scope: Scope) -> Evidence:
-        def show_query(query: str) -> None:
-            self.show_step(_("Searching again, for “%(query)s”…") % {"query": query[:120]})
-
-        corrections = Corrections(settings.LIBRARY_CORRECTIONS, self.model, show_query)
-        just_attached = list(self.question.attachments.values_list("pk", flat=True)) if scope.attachment_ids else []
-        is_hurried = self.is_hurried()
-        method: Method = "hybrid" if is_hurried else "reranked"
-        evidence = gather(reading, scope, method=method, corrections=corrections, just_attached=just_attached)
-        if not is_hurried:
-            self.show_found(evidence.nearest if evidence.found else [])
-            evidence = with_short_answer(reading, evidence, sources_only=self.conversation.sources_only)
-        self.trace.searches += evidence.searches
-        self.trace.reached("searched")
-        return evidence
-
-    def is_hurried(self) -> bool:
-        """In a crowd, a large model gets its passages without the reranker or the reader, and finds the answer itself.
-
-        A chat that must abstain always needs their doubts.
-        """
-        if self.conversation.sources_only:
-            return False
-        return self.place.many_are_waiting and is_large(self.model)
-
     def build_on_conclusions(self, evidence: Evidence, scope: Scope) -> Prior:
-        concluded = earlier_conclusions(self.user, self.memory.query(self.text)) if self.memory.in_use else []
+        if not (self.memory.in_use and self.survey.has_conclusions):
+            return Prior(evidence)
+        concluded = earlier_conclusions(self.user, self.memory.query(self.text))
         prior = build_on(concluded, evidence, scope, thorough=is_large(self.model))
         if prior.conclusion:
             self.trace.conclusion = prior.conclusion.pk
             self.memory.was_given(messages=[prior.conclusion.answer_id])
         return prior
-
-    def show_found(self, excerpts: Sequence[Excerpt]) -> None:
-        if excerpts != self.found:
-            self.found = excerpts
-            save_found(self.reply, excerpts)
 
     def notes(self, reading: Reading, prior: Prior, scope: Scope) -> str:
         lines = [prior.note]
@@ -245,7 +213,6 @@ class Turn:
         if tools:
             model = Researcher(self.model, toolbox, tools)
         self.show_step(_("Reading what it found…") if prior.evidence.found else _("Thinking…"))
-        earlier_versions = self.conversation.messages.filter(follows=self.question.pk, shown=False)
         pieces = answer(
             reading,
             prior.evidence,
@@ -253,7 +220,7 @@ class Turn:
             sources_only=self.conversation.sources_only,
             preamble=[prompt.system_message(self.conversation), *earlier],
             notes=self.notes(reading, prior, scope),
-            another=earlier_versions.exists(),
+            another=self.survey.has_earlier_versions,
             cancellation=self.cancellation,
             has_tools=bool(tools),
             shown=toolbox.shown,

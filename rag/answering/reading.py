@@ -48,7 +48,8 @@ def read_message(
     purpose = purpose_of(text)
     english = is_english(text)
     language = "English" if english else language_name(text)
-    if not scope.passages().exists():
+    readable = scope.checked()
+    if not (readable and readable.passages().exists()):
         return Reading(text, [text], purpose, language, has_library=False)
 
     queries = [text]

@@ -39,6 +39,9 @@ class KernelModel:
     def scores(self, vectors: Vectors) -> Vectors:
         return _kernel(_unit(vectors - self.mean), self._directions) @ self.weights
 
+    def prepare(self) -> None:
+        self.scores(self.mean[np.newaxis])
+
     @cached_property
     def _directions(self) -> Vectors:
         return _unit(self.landmarks.astype(np.float32))

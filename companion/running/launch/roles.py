@@ -13,6 +13,7 @@ from django.urls import get_resolver
 from setproctitle import setproctitle
 
 from companion.celery import app
+from companion.replies.warming import warm_up
 from companion.running.launch.serve import scheduler_pulse
 
 
@@ -72,7 +73,8 @@ def preload() -> None:
     """Import once what every worker needs, so that they share its memory and none pays for it again."""
     app.loader.import_default_modules()
     get_resolver().check()  # which imports every view
-    for module in ("apps.worker", "concurrency.thread", "worker.consumer", "worker.components"):
+    for module in ("apps.worker", "backends.base", "concurrency.thread", "worker.consumer", "worker.components"):
         __import__(f"celery.{module}")
     for module in ("kombu.transport.redis", "limits.storage", "limits.strategies", "channels_redis.pubsub"):
         __import__(module)
+    warm_up()
