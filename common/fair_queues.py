@@ -1,7 +1,7 @@
 """Users take turns in every queue. A wake-up names no job, so whose turn it is, is decided when a thread is free."""
 
-import itertools
 import threading
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -10,13 +10,14 @@ from typing import NamedTuple
 from celery import current_app
 from django.conf import settings
 from django.db import connection
-from django.db.models.functions import Now
 
 from common import jobs
 from common.jobs import Job, Priority
 from inference.callers import on_behalf_of
 
 SHARE = 2  # how many of one user's jobs a worker runs at once. It has more threads, so that others find one free
+BACKLOG = 8  # a user with more jobs than this waiting runs them one at a time while others are about
+ABOUT_SECONDS = 60  # for which a user counts as being about, after a turn
 
 
 class Waiting(NamedTuple):
@@ -33,7 +34,7 @@ def run_next(queue: str) -> None:
     with turns.take() as job:
         if job is None:
             return
-        with on_behalf_of(str(job.user_id or "")):
+        with on_behalf_of(job.user_id):
             current_app.tasks[job.task].run(job.job_id)
     # A wake-up that came while its user had their full share did nothing, so it is made up for.
     if turns.next():
@@ -44,10 +45,10 @@ class _Turns:
     """Each worker process keeps its own count, so that a second machine doubles what one user can get done."""
 
     def __init__(self, queue: str) -> None:
+        self._kinds = [kind for kind in jobs.kinds() if kind.queue == queue]
         self._queue = queue
         self._running: dict[int | None, list[Waiting]] = {}  # by user
-        self._last_turn: dict[int | None, int] = {}
-        self._numbers = itertools.count(1)
+        self._last_turn: dict[int | None, float] = {}
         self._lock = threading.Lock()
 
     @contextmanager
@@ -56,7 +57,7 @@ class _Turns:
         with self._lock:
             if job := self.next():
                 self._running.setdefault(job.user_id, []).append(job)
-                self._last_turn[job.user_id] = next(self._numbers)
+                self._last_turn[job.user_id] = time.monotonic()
         try:
             yield job
         finally:
@@ -67,16 +68,29 @@ class _Turns:
     def next(self) -> Waiting | None:
         running = [job for jobs_of_user in list(self._running.values()) for job in jobs_of_user[:]]
         waiting = []
-        for kind in jobs.kinds():
-            if kind.queue == self._queue:
-                waiting += _first_of_each_user(kind, [job.job_id for job in running if job.task == kind.task])
-        return min(filter(self._may_start, waiting), key=self._place_in_line, default=None)
+        for kind in self._kinds:
+            waiting += _first_of_each_user(kind, [job.job_id for job in running if job.task == kind.task])
+        return next(filter(self._may_start, sorted(waiting, key=self._place_in_line)), None)
 
     def _may_start(self, job: Waiting) -> bool:
         one_more = 1 if job.priority == Priority.AWAITED else 0
-        return self._running_for(job.user_id) < _share(self._queue) + one_more
+        running = self._running_for(job.user_id) - one_more
+        if running <= 0:
+            return True
+        if running >= _share(self._queue):
+            return False
+        # A provider knows nothing of our users, and may serve so few at once that one share would fill it.
+        return not (self._others_are_about(job.user_id) and self._has_backlog(job.user_id))
 
-    def _place_in_line(self, job: Waiting) -> tuple[bool, int, int, int, datetime, int]:
+    def _others_are_about(self, user_id: int | None) -> bool:
+        lately = time.monotonic() - ABOUT_SECONDS
+        return any(turn > lately for other, turn in list(self._last_turn.items()) if other != user_id)
+
+    def _has_backlog(self, user_id: int | None) -> bool:
+        theirs = [jobs.due(kind).filter(whose=user_id) for kind in self._kinds]
+        return sum(rows[: BACKLOG + 1].count() for rows in theirs) > BACKLOG
+
+    def _place_in_line(self, job: Waiting) -> tuple[bool, int, float, int, datetime, int]:
         return (
             job.priority == Priority.SPARE,
             self._running_for(job.user_id),
@@ -99,9 +113,6 @@ def _share(queue: str) -> int:
 
 def _first_of_each_user(kind: type[Job], running: Collection[int]) -> list[Waiting]:
     """A running job may still be queued: another thread is about to claim it, or it has been asked for again."""
-    due = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
-    rows = due.annotate(whose=kind.done_for, urgency=kind.priority).values_list(
-        "pk", "whose", "urgency", "heartbeat_at"
-    )
+    rows = jobs.due(kind).annotate(urgency=kind.priority).values_list("pk", "whose", "urgency", "heartbeat_at")
     first = rows.exclude(pk__in=running).order_by("whose", "urgency", "heartbeat_at", "pk").distinct("whose")
     return [Waiting(kind.task, *row) for row in first]

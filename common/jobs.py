@@ -122,7 +122,7 @@ def run(kind: type[J], job_id: int, work: Callable[[J, Lease], None]) -> bool:
         elif isinstance(error, OSError) and error.errno in NO_ROOM:
             _postpone(lease, DISK_FULL)
         else:
-            _retry_or_give_up(job, lease.held(), job.max_attempts, due=F("heartbeat_at"))
+            _retry_or_give_up(job, lease.held(), job.max_attempts, due_at=F("heartbeat_at"))
     job.announce()
     return True
 
@@ -144,6 +144,12 @@ def kinds() -> list[type[Job]]:
     return [model for model in apps.get_models() if issubclass(model, Job)]
 
 
+def due(kind: type[Job]) -> models.QuerySet:
+    """Those that could start now, each with the user `whose` turn it would take."""
+    waiting = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
+    return waiting.annotate(whose=kind.done_for)
+
+
 def hold(jobs: models.QuerySet[J]) -> None:
     """Keep their workers from saving until the transaction ends. A row added during a deletion would make it fail."""
     list(jobs.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
@@ -156,19 +162,19 @@ def sweep() -> None:
     for kind in kinds():
         quiet = kind._base_manager.filter(status=Job.Status.PROCESSING, heartbeat_at__lt=Now() - QUIET_AFTER)
         for job in quiet:
-            _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS, due=_after_backoff(job))
+            _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS, due_at=_after_backoff(job))
             job.announce()
         if kind.queue in empty:
-            due = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
-            for _ in range(due[:MOST_WAKE_UPS].count()):
+            # One for each user is enough, since a job that ends wakes a worker for the next.
+            for _ in due(kind).values("whose").order_by().distinct()[:MOST_WAKE_UPS]:
                 wake(kind.queue)
 
 
 def _postpone(lease: Lease, reason: str) -> None:
-    due = Now() + POSTPONED_FOR
+    later = Now() + POSTPONED_FOR
     # While other things are away, its worker's deaths say little about the job, so most of them are forgiven.
     attempts = Least(F("attempts"), lease.job.max_attempts) - 1
-    lease.held().update(status=Job.Status.QUEUED, error=reason, claim=None, attempts=attempts, heartbeat_at=due)
+    lease.held().update(status=Job.Status.QUEUED, error=reason, claim=None, attempts=attempts, heartbeat_at=later)
 
 
 def _after_backoff(job: Job) -> Combinable:
@@ -178,10 +184,10 @@ def _after_backoff(job: Job) -> Combinable:
     return Now() + LONGEST_BACKOFF * random.random()
 
 
-def _retry_or_give_up(job: Job, row: models.QuerySet[Job], most_attempts: int, due: Combinable) -> None:
+def _retry_or_give_up(job: Job, row: models.QuerySet[Job], most_attempts: int, due_at: Combinable) -> None:
     """`row` must no longer match once the job has failed."""
     row.filter(attempts__gte=most_attempts).update(status=Job.Status.FAILED, error=GAVE_UP, claim=None)
-    if row.update(status=Job.Status.QUEUED, claim=None, heartbeat_at=due):
+    if row.update(status=Job.Status.QUEUED, claim=None, heartbeat_at=due_at):
         enqueue(job)
 
 

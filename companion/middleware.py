@@ -24,7 +24,7 @@ class Pages(MiddlewareMixin):
     async_capable = False  # so that Django runs every layer in one thread, rather than hopping for each
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase | Awaitable[HttpResponseBase]:
-        with on_behalf_of(str(request.user.pk or "")):
+        with on_behalf_of(request.user.pk):
             return super().__call__(request)
 
     def process_request(self, request: HttpRequest) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_caller: ContextVar[str] = ContextVar("caller", default="")
+_caller: ContextVar[str | int | None] = ContextVar("caller", default=None)
 
 
 @contextmanager
-def on_behalf_of(caller: str) -> Iterator[None]:
-    """The caller is any word that tells users apart. It goes to this installation's own server, and to no provider."""
+def on_behalf_of(caller: str | int | None) -> Iterator[None]:
+    """The caller is whatever tells users apart. It goes to this installation's own server, and to no provider."""
     token = _caller.set(caller)
     try:
         yield
@@ -17,10 +17,10 @@ def on_behalf_of(caller: str) -> Iterator[None]:
         _caller.reset(token)
 
 
-def set_caller(caller: str) -> None:
+def set_caller(caller: str | int | None) -> None:
     """For code that learns who calls in the middle of a request. It lasts as long as the request's task."""
     _caller.set(caller)
 
 
 def current_caller() -> str:
-    return _caller.get()
+    return str(_caller.get() or "")

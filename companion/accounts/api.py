@@ -24,7 +24,7 @@ class TokenAuth(HttpBearer):
         require_scope(found, writes=writes, of_memories=request.path.startswith("/api/v1/memories"))
         request.user = found.user
         request.token = found  # type: ignore[attr-defined]
-        set_caller(str(found.user_id))
+        set_caller(found.user_id)
         return found.user
 
 

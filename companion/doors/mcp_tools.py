@@ -116,7 +116,7 @@ async def _as_caller(
             require_scope(token, writes=writes, of_memories=of_memories)
             if of_memories and not even_when_off and memory_mode(token.user) == "off":
                 raise Refused("The user has switched memory off.")
-            with on_behalf_of(str(token.user_id)):
+            with on_behalf_of(token.user_id):
                 return act(token)
         finally:
             close_old_connections()  # gives this thread's connection back to the pool

@@ -16,6 +16,8 @@ from companion.celery import app
 from companion.replies.warming import warm_up
 from companion.running.launch.serve import scheduler_pulse
 
+NICENESS = 3  # background work yields to replies, but not so far that one user's replies starve another's upload
+
 
 def web() -> None:
     from daphne.cli import CommandLineInterface  # installs Twisted's event loop, so only after the fork
@@ -63,8 +65,8 @@ def scheduler() -> None:
 ROLES: dict[str, Callable[[], None]] = {
     "web": web,
     "replies": partial(worker, "replies", "study", threads=128),  # both mostly wait on the model
-    "ingest": partial(worker, "ingest", threads=4, niceness=10),
-    "distill": partial(worker, "distill", threads=4, niceness=10),
+    "ingest": partial(worker, "ingest", threads=4, niceness=NICENESS),
+    "distill": partial(worker, "distill", threads=4, niceness=NICENESS),
     "scheduler": scheduler,
 }
 
