@@ -1,0 +1,1 @@
+"""Documents are read as a person sees them."""

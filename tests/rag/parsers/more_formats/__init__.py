@@ -1,0 +1,1 @@
+"""Older Office files, mail, notebooks, HEIC, subtitles and LaTeX."""
