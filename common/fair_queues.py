@@ -16,7 +16,8 @@ from common.jobs import Job, Priority
 from inference.callers import on_behalf_of
 
 SHARE = 2  # how many of one user's jobs a worker runs at once. It has more threads, so that others find one free
-BACKLOG = 8  # a user with more jobs than this waiting runs them one at a time while others are about
+BACKLOG = 8  # a user with more jobs than this waiting gives way while others are about
+SHARE_LEFT = 1 / 4  # to a user who gives way, rounded up
 ABOUT_SECONDS = 60  # for which a user counts as being about, after a turn
 
 
@@ -75,18 +76,22 @@ class _Turns:
     def _may_start(self, job: Waiting) -> bool:
         one_more = 1 if job.priority == Priority.AWAITED else 0
         running = self._running_for(job.user_id) - one_more
-        if running <= 0:
-            return True
-        if running >= _share(self._queue):
+        share = _share(self._queue)
+        if running >= share:
             return False
-        # A provider knows nothing of our users, and may serve so few at once that one share would fill it.
-        return not (self._others_are_about(job.user_id) and self._has_backlog(job.user_id))
+        return running < share * SHARE_LEFT or not self._must_give_way(job.user_id)
 
-    def _others_are_about(self, user_id: int | None) -> bool:
+    def _must_give_way(self, user_id: int | None) -> bool:
+        """A provider knows nothing of our users, and may serve so few at once that one user's share would fill it."""
+        if user_id is None:  # the shared collections stand for many people
+            return False
+        return self._others_are_about(user_id) and self._has_backlog(user_id)
+
+    def _others_are_about(self, user_id: int) -> bool:
         lately = time.monotonic() - ABOUT_SECONDS
         return any(turn > lately for other, turn in list(self._last_turn.items()) if other != user_id)
 
-    def _has_backlog(self, user_id: int | None) -> bool:
+    def _has_backlog(self, user_id: int) -> bool:
         theirs = [jobs.due(kind).filter(whose=user_id) for kind in self._kinds]
         return sum(rows[: BACKLOG + 1].count() for rows in theirs) > BACKLOG
 

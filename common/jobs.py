@@ -13,7 +13,7 @@ from typing import ClassVar, TypeVar
 from celery import current_app
 from django.apps import apps
 from django.db import models, transaction
-from django.db.models import Expression, F, Q, Value
+from django.db.models import Count, Expression, F, Q, Value
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Least, Now
 from kombu.exceptions import OperationalError
@@ -30,6 +30,7 @@ POSTPONED_FOR = timedelta(seconds=8)
 MOST_INTERRUPTED_ATTEMPTS = 12  # a worker's death is seldom the job's fault, but one that kills it must end
 LONGEST_BACKOFF = timedelta(seconds=40)
 MOST_WAKE_UPS = 128  # for a kind of job, in one sweep: as many as a worker has threads
+WAKE_UPS_FOR_A_USER = 4  # more would find their share full, and a job that ends wakes a worker for the next
 UNFINISHED = ("queued", "processing")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 DISK_FULL = "The server's disk is full. This goes on once there is room."
@@ -165,8 +166,9 @@ def sweep() -> None:
             _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS, due_at=_after_backoff(job))
             job.announce()
         if kind.queue in empty:
-            # One for each user is enough, since a job that ends wakes a worker for the next.
-            for _ in due(kind).values("whose").order_by().distinct()[:MOST_WAKE_UPS]:
+            by_user = due(kind).order_by().values("whose").annotate(count=Count("pk")).values_list("count", flat=True)
+            wanted = sum(min(count, WAKE_UPS_FOR_A_USER) for count in by_user)
+            for _ in range(min(wanted, MOST_WAKE_UPS)):
                 wake(kind.queue)
 
 

@@ -41,13 +41,10 @@ MOST_LINKED = 3
 
 
 class Remembering:
-    def __init__(
-        self, reply: Reply, question: Message, history: Sequence[Message], survey: Survey, cancellation: Cancellation
-    ) -> None:
+    def __init__(self, reply: Reply, question: Message, history: Sequence[Message], cancellation: Cancellation) -> None:
         self._reply = reply
         self._question = question
         self._history = history
-        self._survey = survey
         self._cancellation = cancellation
         self._conversation = reply.conversation
         self._user = reply.conversation.user
@@ -135,12 +132,12 @@ class Remembering:
                 self.screen()
         return Query(self._user.pk, text, private=self._private)
 
-    def recall(self, reading: Reading, model: ChatModel, *, has_passages: bool) -> None:
+    def recall(self, reading: Reading, model: ChatModel, survey: Survey, *, has_passages: bool) -> None:
         conversation = self._conversation
         if conversation.temporary:
             return
-        if self._command == "none" and not self._survey.has_memories:
-            self.recalled = Recalled(in_use=not self._survey.memory_is_off)
+        if self._command == "none" and not survey.has_memories:
+            self.recalled = Recalled(in_use=not survey.memory_is_off)
             return
         shown_from = self._history[0].pk if self._history else self._question.pk
         context = ReplyContext(

@@ -23,7 +23,8 @@ SURVEY = """
         EXISTS (SELECT FROM conclusions_conclusion WHERE user_id = %(user)s)
             OR EXISTS (SELECT FROM conclusions_conclusion_shared_with),
         EXISTS (SELECT FROM memory_memory WHERE user_id = %(user)s)
-            OR EXISTS (SELECT FROM memory_utterance WHERE user_id = %(user)s AND personal),
+            OR EXISTS (SELECT FROM memory_utterance WHERE user_id = %(user)s
+                AND (personal OR (NOT screened AND message_id < %(question)s))),
         EXISTS (SELECT FROM memory_preferences WHERE user_id = %(user)s AND mode = 'off'),
         EXISTS (SELECT FROM ledger_usage WHERE user_id = %(user)s AND at > now() - interval '2 days')
 """
@@ -36,7 +37,7 @@ class Survey:
     has_lessons: bool
     has_earlier_versions: bool  # of this reply
     has_conclusions: bool
-    has_memories: bool  # or messages that told of the user's life
+    has_memories: bool  # or messages that may tell of the user's life
     memory_is_off: bool
     has_spent_lately: bool
 

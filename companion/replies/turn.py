@@ -79,7 +79,7 @@ class Turn:
         self.question, self.history = prompt.question_and_history(self.conversation, reply.message.follows)
         self.text = self.question.content
         self.survey = survey_for(reply)
-        self.memory = Remembering(reply, self.question, self.history, self.survey, self.cancellation)
+        self.memory = Remembering(reply, self.question, self.history, self.cancellation)
         self.memory.begin()
         self.concern = crisis.concern_in(self.text)
         self.is_teaching = self.conversation.studying
@@ -106,6 +106,7 @@ class Turn:
         attachments = []
         if self.survey.has_attachments:
             attachments = read_attachments(self.conversation, self.draft, self.cancellation)
+            self.survey = survey_for(self.reply)  # that may have taken minutes
         collections = self.conversation.collections_in_use if self.survey.has_library else []
         return Scope(self.user, collections, attachments)
 
@@ -126,7 +127,7 @@ class Turn:
 
     def with_lesson(self, scope: Scope) -> Outcome:
         lesson = Lesson(self.conversation, self.question, scope, self.asker, self.show_step)
-        lead = lesson.lead(follows_a_lesson=self.survey.has_lessons)
+        lead = lesson.lead(has_had_lessons=self.survey.has_lessons)
         if isinstance(lead, LessonReply):
             outcome = Outcome(lead.text, citations=lead.citations, from_documents=True if lead.citations else None)
             outcome = self.say("lesson", outcome)
@@ -147,7 +148,7 @@ class Turn:
         reading = Reading(wanted.request, [wanted.request], language=language)
         evidence = Evidence(sentences_of(wanted.passages), searches=[Search("", correction="whole")])
         self.is_teaching = True
-        self.memory.recall(reading, self.model, has_passages=True)
+        self.memory.recall(reading, self.model, self.survey, has_passages=True)
         outcome = self.write(reading, [], Prior(replace(evidence, strength="convincing")), scope)
         return replace(outcome, worth_keeping=False)
 
@@ -166,7 +167,7 @@ class Turn:
         if computed.citation:
             outcome = Outcome(computed.reply, model=self.model.name, from_documents=True, citations=[computed.citation])
             return self.say("table", outcome)
-        self.memory.recall(reading, self.model, has_passages=evidence.found)
+        self.memory.recall(reading, self.model, self.survey, has_passages=evidence.found)
         self.trace.reached("recalled")
         prior = self.build_on_conclusions(evidence, scope)
         outcome = self.write(reading, earlier, prior, scope)

@@ -24,7 +24,7 @@ from rag.parsers.limits import MB, Limits
 from rag.parsers.protocol import OcrUnavailable, Source
 
 IDLE_SECONDS = 30
-NICENESS = 10  # reading a book gives way to replies
+MORE_NICENESS = 7  # reading a book gives way to replies
 _WATCH_SECONDS = 0.1
 _RETIRE_ABOVE_BYTES = 400 * MB  # freed memory is seldom given back to the system
 
@@ -120,7 +120,8 @@ def _die_with(parent_id: int) -> None:
 
 
 def main() -> None:
-    os.nice(NICENESS)
+    if os.nice(0) > 0:  # a background worker started it, so nobody is watching
+        os.nice(MORE_NICENESS)
     parent = _Parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()

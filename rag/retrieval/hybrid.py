@@ -1,16 +1,18 @@
 """Finding passages: by keyword and by meaning, fused, then reranked."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from statistics import mean
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from common.crowds import Crowd
 from common.database import release_connection
+from inference.encoders import Vectors
 from inference.errors import ModelError
 from rag.access import CheckedScope, Scope
 from rag.models import Passage, VectorSpace
-from rag.retrieval.keyword_search import KeywordScores, keyword_scores
+from rag.retrieval.keyword_search import KeywordIndex, KeywordScores
 from rag.retrieval.vector_search import EXACT_UP_TO, nearest
 from search.closeness import closeness
 from search.encoders import embedder
@@ -43,6 +45,11 @@ class Hit:
     rerank: float | None = None  # a logit, on one scale for all languages; None if no reranker saw the passage
 
 
+class _QueryVector(NamedTuple):
+    vector: Vectors
+    space: VectorSpace
+
+
 def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked") -> list[Hit]:
     """The best passages first. Without a working embedder or reranker, it does with what is left."""
     query = query.strip()[:LONGEST_QUERY]
@@ -51,13 +58,14 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     readable = scope.checked()
     if not readable:
         return []
-    keywords = keyword_scores(query, readable)
-    if not keywords.count:
+    index = KeywordIndex(query, readable)
+    if not index.count:
         return []
-    by_keyword = {} if method == "vector" else keywords.best(CANDIDATES)
-    by_vector = {} if method == "keyword" else _by_vector(query, readable, keywords, list(by_keyword))
+    vector = None if method == "keyword" else _embedded(query)
+    keywords, by_vector = _score(index, vector, readable, with_keywords=method != "vector")
+    by_keyword: dict[int, float] = {}
     if method != "vector" or not by_vector:
-        by_keyword = (by_keyword or keywords.best(CANDIDATES)) | keywords.of(list(by_vector))
+        by_keyword = keywords.best(CANDIDATES) | keywords.of(list(by_vector))
     by_meaning = _stand_ins(by_keyword, by_vector) | by_vector
     keyword_weight = _keyword_weight(keywords) if by_vector else 1
     scores = fuse(by_keyword, by_meaning, weights=[keyword_weight, 1])
@@ -70,7 +78,7 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     return hits[:limit]
 
 
-def _by_vector(query: str, readable: CheckedScope, keywords: KeywordScores, also: list[int]) -> dict[int, float]:
+def _embedded(query: str) -> _QueryVector | None:
     release_connection()
     try:
         model = embedder()
@@ -78,12 +86,30 @@ def _by_vector(query: str, readable: CheckedScope, keywords: KeywordScores, also
         vector = model.embed([query], "query")[0]
     except ModelError as error:
         logger.warning("Searching by keyword alone: %s", error)
-        return {}
+        return None
     space = VectorSpace.objects.filter(embedder=name, dimensions=len(vector)).first()
-    if not space:
-        return {}
-    cosines = nearest(vector, space, readable, CANDIDATES, exact=keywords.count <= EXACT_UP_TO, also=also)
-    return {pk: closeness(cosine, name) for pk, cosine in cosines.items()}
+    return _QueryVector(vector, space) if space else None
+
+
+def _score(
+    index: KeywordIndex, query: _QueryVector | None, readable: CheckedScope, *, with_keywords: bool
+) -> tuple[KeywordScores, dict[int, float]]:
+    """Keyword scores, and the closeness of the nearest passages. `with_keywords` adds that of the best by keyword."""
+    if query is None:
+        return index.scores(), {}
+    vector, space = query
+    if index.count <= EXACT_UP_TO:
+        keywords = index.scores()
+        also = list(keywords.best(CANDIDATES)) if with_keywords else []
+        cosines = nearest(vector, space, readable, CANDIDATES, exact=True, also=also)
+    else:
+        with ThreadPoolExecutor(1) as beside:  # Python scores the words while PostgreSQL walks its index
+            scoring = beside.submit(index.scores)
+            cosines = nearest(vector, space, readable, CANDIDATES, exact=False, also=[])
+        keywords = scoring.result()
+        also = list(keywords.best(CANDIDATES)) if with_keywords else []
+        cosines |= nearest(vector, space, readable, 0, exact=True, also=also)
+    return keywords, {pk: closeness(cosine, space.embedder) for pk, cosine in cosines.items()}
 
 
 def _stand_ins(by_keyword: dict[int, float], by_vector: dict[int, float]) -> dict[int, float]:

@@ -56,10 +56,7 @@ class KeywordScores:
 
 
 def keyword_scores(query: str, scope: CheckedScope) -> KeywordScores:
-    terms = query_terms(query)
-    index = _Index(terms, scope)
-    scores, full_match = bm25.score(terms, index.postings(), index.lengths, index.count)
-    return KeywordScores(index.count, index.first_id, scores, full_match)
+    return KeywordIndex(query, scope).scores()
 
 
 class _Row(NamedTuple):
@@ -84,12 +81,12 @@ def _fetch(terms: list[QueryTerm], scope: CheckedScope) -> dict[str, list[_Row]]
     return rows
 
 
-class _Index:
-    """What the library holds of some terms. A passage's place is its id less `first_id`."""
+class KeywordIndex:
+    """What the library holds of a query's terms. A passage's place is its id less `first_id`."""
 
-    def __init__(self, terms: list[QueryTerm], scope: CheckedScope) -> None:
-        rows = _fetch(terms, scope)
-        self._terms = terms
+    def __init__(self, query: str, scope: CheckedScope) -> None:
+        self._terms = query_terms(query)
+        rows = _fetch(self._terms, scope)
         self._loose = bm25.Keywords([row.data for row in rows["passage"]])
         loose_ids = np.array([row.number for row in rows["passage"]], np.int64)
         numbers = [*(row.number for row in rows["segment"]), *(loose_ids // segments.SIZE).tolist()] or [0]
@@ -117,7 +114,12 @@ class _Index:
         for number, key, entries, _ in rows["posting"]:
             self._by_key[key].append((number * segments.SIZE - self.first_id, entries))
 
-    def postings(self) -> Iterator[bm25.Postings]:
+    def scores(self) -> KeywordScores:
+        """It needs no database, so any thread may call it."""
+        scores, full_match = bm25.score(self._terms, self._postings(), self.lengths, self.count)
+        return KeywordScores(self.count, self.first_id, scores, full_match)
+
+    def _postings(self) -> Iterator[bm25.Postings]:
         for term, loose in zip(self._terms, self._loose.postings(self._terms), strict=True):
             places, counts = self._postings_of(term, loose)
             readable = slice(None) if self._all_readable else np.flatnonzero(self._readable[places])

@@ -119,3 +119,23 @@ def test_a_postponed_job_rests_and_is_in_nobodys_way(play, owner):
     assert [type(job) for _ in range(2) for _caller, job in play("distill")] == [Distillation]
     Indexing.objects.update(heartbeat_at=F("heartbeat_at") - timedelta(minutes=1))
     assert play("distill")
+
+
+@pytest.mark.parametrize(("queue", "share"), [("replies", 4), ("distill", 2)])
+def test_a_backlog_runs_one_at_a_time_only_while_others_are_about(queue, share, play, owner, outsider, monkeypatch):
+    MAKERS[queue](outsider, 0)
+    play(queue)
+    for number in range(fair_queues.BACKLOG + 2 * share):
+        MAKERS[queue](owner, number)
+    assert len(all_at_once(play, queue)) == 1
+    monkeypatch.setattr(fair_queues, "ABOUT_SECONDS", 0)
+    assert len(all_at_once(play, queue)) == share
+
+
+def test_the_sweep_wakes_no_more_workers_than_a_user_could_use(owner, outsider, monkeypatch):
+    for user in [owner] * 9 + [outsider]:
+        MAKERS["study"](user, 0)
+    monkeypatch.setattr(jobs, "queue_is_empty", lambda queue: True)
+    monkeypatch.setattr(jobs, "wake", (woken := []).append)
+    jobs.sweep()
+    assert woken == ["study"] * 5

@@ -1,7 +1,8 @@
 import pytest
 
 from companion.chat import sending
-from companion.chat.conversations import delete_conversation
+from companion.chat.conversations import delete_conversation, start_conversation
+from companion.tutor.lessons.subjects import quiz_for_lesson
 from companion.tutor.models import Attempt, Quiz, Review
 from companion.tutor.progress import masteries
 from memory.preferences import set_memory_mode
@@ -144,3 +145,13 @@ def test_an_option_in_other_words_is_marked_by_code_and_no_option_costs_no_mark(
     assert lesson("the icy one").startswith("**Not quite.**")
     signed_in(owner).post(f"/study/attempts/{choice.pk}/overrule/", {"action": "right"})
     assert Attempt.objects.get(pk=choice.pk).result == "right"
+
+
+def test_a_lesson_is_named_after_its_main_topic_or_else_its_document(shelve, owner):
+    book = shelve(
+        {"lakes.md": "# Lakes\n\n" + "".join(f"## {name}\n\nIt is deep.\n\n" for name in ("Ice", "Silt", "Fish"))}
+    )
+    passages = list(book["lakes.md"].passages.order_by("position"))
+    chat = start_conversation(owner)
+    assert quiz_for_lesson(chat, passages[1:2]).title == "Silt"
+    assert quiz_for_lesson(chat, passages).title == "Lakes"

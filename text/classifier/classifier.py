@@ -64,8 +64,7 @@ class Classifier:
 
     def load(self) -> None:
         """Read the shipped weights now, so that the first text need not wait for them."""
-        self._kernel_models[self.trained_with] = _kernel_model_from(self._shipped)
-        self._kernel_models[self.trained_with].prepare()
+        self._kernel_models.setdefault(self.trained_with, _kernel_model_from(self._shipped)).prepare()
 
     def scores_by_spelling(self, texts: Sequence[str]) -> Vectors:
         return NgramModel(self._shipped["ngrams"]).scores(texts)

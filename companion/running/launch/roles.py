@@ -48,6 +48,11 @@ def worker(*queues: str, threads: int, niceness: int = 0) -> None:
     ).start()
 
 
+def replies() -> None:
+    warm_up()
+    worker("replies", "study", threads=128)  # both mostly wait on the model
+
+
 class PulsingScheduler(PersistentScheduler):
     """Touches a file at each tick, for `serve scheduler --check`."""
 
@@ -64,7 +69,7 @@ def scheduler() -> None:
 
 ROLES: dict[str, Callable[[], None]] = {
     "web": web,
-    "replies": partial(worker, "replies", "study", threads=128),  # both mostly wait on the model
+    "replies": replies,
     "ingest": partial(worker, "ingest", threads=4, niceness=NICENESS),
     "distill": partial(worker, "distill", threads=4, niceness=NICENESS),
     "scheduler": scheduler,

@@ -47,9 +47,9 @@ class Lesson:
         self.dropped: LessonStep | None = None  # the same, for a lesson that the learner has walked away from
         self.given_messages: list[int] = []  # earlier ones whose words the reply repeats
 
-    def lead(self, *, follows_a_lesson: bool = True) -> LessonReply | ToExplain | None:
+    def lead(self, *, has_had_lessons: bool = True) -> LessonReply | ToExplain | None:
         """None if the message is to be answered as usual. Raises ModelError."""
-        before = self._step_before() if follows_a_lesson else None
+        before = self._step_before() if has_had_lessons else None
         if before and before.message_id == self._message.pk:  # a page has chosen the subject
             return self._begin(before.quiz, before.quiz.title)
         asked = quizzes.attempts_of(self._user).filter(pk=before.asked_id or 0).first() if before else None

@@ -1,5 +1,6 @@
 """Finds the part of the library that a lesson is about."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -46,17 +47,35 @@ def passages_cited(conversation: Conversation, scope: Scope) -> list[Passage]:
 def quiz_for_lesson(conversation: Conversation, passages: Sequence[Passage]) -> Quiz:
     """It holds the lesson's questions, and starts with none."""
     refresh(Document.objects.filter(pk__in={passage.document_id for passage in passages}))
-    one_of_each_heading = {(passage.document_id, passage.heading): passage for passage in passages}
-    topics = [topic_of(passage) for passage in one_of_each_heading.values()]
+    topics = _count_topics(passages)
     quiz = Quiz.objects.create(
         user=conversation.user,
-        title=topics[0].title,
+        title=_title_for(topics, passages[0].document),
         status=Quiz.Status.READY,
         passage_ids=[passage.pk for passage in passages],
         temporary_chat=conversation if conversation.temporary else None,
     )
     quiz.topics.set(topics)
     return quiz
+
+
+def _count_topics(passages: Sequence[Passage]) -> Counter[Topic]:
+    """How many of the passages each topic holds."""
+    by_heading: defaultdict[tuple[int, str], list[Passage]] = defaultdict(list)
+    for passage in passages:
+        by_heading[passage.document_id, passage.heading].append(passage)
+    topics: Counter[Topic] = Counter()
+    for under_one_heading in by_heading.values():
+        topics[topic_of(under_one_heading[0])] += len(under_one_heading)
+    return topics
+
+
+def _title_for(topics: Counter[Topic], document: Document) -> str:
+    """A lesson that is spread over many topics is named after its document."""
+    ((main_topic, count),) = topics.most_common(1)
+    if 2 * count >= topics.total():
+        return main_topic.title
+    return (document.title or document.name)[:200]
 
 
 def _most_needed(conversation: Conversation, scope: Scope) -> list[Passage]:
