@@ -17,7 +17,7 @@ from rag.retrieval import hybrid, segments
 from rag.retrieval.vector_search import EXACT_UP_TO, build_index, nearest
 from search.keywords import ENTRY, pack_keywords
 
-DIMENSIONS, CLUSTERS, SHELVES, WORDS_EACH, BATCH = 384, 2000, 100, 100, 1000
+DIMENSIONS, CLUSTERS, COLLECTIONS, WORDS_EACH, BATCH = 384, 2000, 100, 100, 1000
 WARMING, SEARCHES, COMPARED = 60, 100, 30
 WORDS = ["".join(parts) + "k" for parts in product(*["bdfglmnprt", "aeiou"] * 3)][:50_000]
 SPREAD = np.cumsum(1 / np.arange(1, len(WORDS) + 1))
@@ -37,7 +37,9 @@ def print_searches(size: int) -> None:
 
 
 def _search(scope: Scope, space: VectorSpace, commonest: int) -> str:
-    times, found, shelves = [], [], scope.checked()
+    times: list[float] = []
+    found: list[float] = []
+    readable = scope.checked()
     for vector in (vectors := _vectors(WARMING + SEARCHES)):
         query = " ".join(WORDS[rank] for rank in _ranks(5, commonest))
         embedder = SimpleNamespace(name=space.embedder, embed=lambda *_, given=vector: [given])
@@ -45,28 +47,28 @@ def _search(scope: Scope, space: VectorSpace, commonest: int) -> str:
             began = time.monotonic()
             assert hybrid.search(query, scope, method="hybrid")
             times.append(time.monotonic() - began)
-    few = shelves.passages().count() <= EXACT_UP_TO
+    few = readable.passages().count() <= EXACT_UP_TO
     for vector in vectors[:COMPARED]:  # afterwards, since an exact search reads the whole table through the caches
-        used, exact = (list(nearest(vector, space, shelves, 100, exact=way, also=[]))[:10] for way in (few, True))
+        used, exact = (list(nearest(vector, space, readable, 100, exact=way, also=[]))[:10] for way in (few, True))
         found.append(len(set(used) & set(exact)) / len(exact))
     return f"{np.percentile(times[WARMING:], 95) * 1000:.0f} ms at the 95th percentile; finds {np.mean(found):.0%} of the exact ten"
 
 
 def _grow_to(size: int, space: VectorSpace) -> None:
-    shelves = [Collection.objects.get_or_create(name=f"Shelf {n}", restricted=n > 0)[0] for n in range(SHELVES)]
+    collections = [Collection.objects.get_or_create(name=f"Shelf {n}", restricted=n > 0)[0] for n in range(COLLECTIONS)]
     entries = np.concatenate([np.frombuffer(pack_keywords(f"{word} of the"), ENTRY)[:1] for word in WORDS])
     columns = "document_id, collection_id, position, start, text, heading, table_header, keywords, embedding, space_id"
     with connection.cursor() as cursor:
         cursor.execute(f"DROP INDEX IF EXISTS passage_vectors_{space.pk}")
         for first in range(Passage.objects.count(), size, BATCH):
             documents = Document.objects.bulk_create(
-                Document(collection=shelf, name="Generated", sha256=str(first), size=0, status="ready")
-                for shelf in shelves
+                Document(collection=collection, name="Generated", sha256=str(first), size=0, status="ready")
+                for collection in collections
             )
             with cursor.copy(f"COPY rag_passage ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
                 copy.set_types("int8 int8 int4 int4 text text text bytea bytea int8".split())
                 for position, vector in enumerate(_vectors(BATCH)):
-                    ranks, document = _ranks(WORDS_EACH), documents[position * SHELVES // BATCH]
+                    ranks, document = _ranks(WORDS_EACH), documents[position * COLLECTIONS // BATCH]
                     distinct, counts = np.unique(ranks, return_counts=True)
                     (keywords := entries[distinct])["count"] = counts
                     text = " ".join(WORDS[rank] for rank in ranks.tolist())

@@ -17,33 +17,33 @@ def measure(options: Namespace) -> Figures:
     asked = [one for one in map(json.loads, lines) if one["type"] == "multiple_choice" and "____" in one["question"]]
     with Instance() as instance:
         admin = User.admin_of(instance.start())
-        shelf, _documents = add_textbook(admin, options.textbook)
-        for label, shelves in [("The book's questions, with the library", [shelf]), ("… without it", [])]:
+        collection, _documents = add_textbook(admin, options.textbook)
+        for label, collections in [("The book's questions, with the library", [collection]), ("… without it", [])]:
             with ThreadPoolExecutor(4) as pool:
-                right = sum(pool.map(partial(_answers_rightly, admin, shelves), asked))
+                right = sum(pool.map(partial(_answers_rightly, admin, collections), asked))
             yield label, f"{right} of {len(asked)}"
 
 
 def add_textbook(admin: User, folder: Path) -> tuple[int, list[int]]:
     """The ids of its collection, and of its sections."""
-    shelf = admin.post("/collections", name="Textbook")["id"]
+    collection = admin.post("/collections", name="Textbook")["id"]
     added = [
-        admin.http.post(f"/collections/{shelf}/documents", files={"file": (path.name, path.read_bytes())}).json()
+        admin.http.post(f"/collections/{collection}/documents", files={"file": (path.name, path.read_bytes())}).json()
         for path in sorted((folder / "sections").iterdir())
     ]
     for document in added:
         wait_for(partial(_is_read, admin, document["id"]), document["name"], 1800)
-    return shelf, [document["id"] for document in added]
+    return collection, [document["id"] for document in added]
 
 
 def _is_read(user: User, document: int) -> bool:
     return user.http.get(f"/documents/{document}").json()["status"] == "ready"
 
 
-def _answers_rightly(user: User, shelves: list[int], question: dict[str, Any]) -> bool:
+def _answers_rightly(user: User, collections: list[int], question: dict[str, Any]) -> bool:
     """Right if the key is the first option that the reply names."""
     text = f"{question['question']} Which is it: {'; '.join(question['options'])}? Answer in a few words."
-    reply = user.ask(text, user.chat(temporary=True, collections=shelves)).reply["content"]
+    reply = user.ask(text, user.chat(temporary=True, collections=collections)).reply["content"]
     named = [
         (found.start(), -len(option), option)
         for option in question["options"]

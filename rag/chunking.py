@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from rag.parsers import Block, ParsedDocument, ParsedPage
-from search.sentences import sentences, trimmed
+from text.sentences import sentences, trimmed
 
 SIZE = 1200  # in characters of an alphabet
 UNCUT = 1.7  # a block up to so many times the size stays whole, which is about what an embedder reads

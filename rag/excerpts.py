@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rag.models import Passage
-from search.sentences import sentences, trimmed
+from text.sentences import sentences, trimmed
 
 LONGEST_QUOTE = 590
 CELL_BREAK = " | "

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
+from django.core.paginator import Page as ListPage
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
@@ -61,7 +62,14 @@ def documents_like(user: User, typed: str) -> QuerySet[Document]:
     return documents.select_related("collection").order_by("collection__owner", "-pk")[:SUGGESTIONS]
 
 
-def collection_context(user: User, collection_id: int, query: QueryDict) -> dict[str, Any]:
+class CollectionContext(TypedDict):
+    collection: Collection
+    manages: bool
+    show: str
+    documents: "ListPage[Document]"
+
+
+def collection_context(user: User, collection_id: int, query: QueryDict) -> CollectionContext:
     collection = get_object_or_404(collections_of(user), pk=collection_id)
     show = query.get("show", "")
     documents = (

@@ -7,9 +7,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from inference.encoders import Vectors
-from search.sentences import sentences
 from text.classifier import Classifier, Scorer
 from text.classifier.verdicts import blended
+from text.sentences import sentences
 
 Concern = Literal["none", "possible", "clear"]
 

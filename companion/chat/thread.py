@@ -15,7 +15,7 @@ from companion.chat.models import Citation, Conversation, Message, Reply
 from memory.listing import forgettings_by, learned_from
 from memory.models import Forgetting, Memory, Utterance
 from rag.access import readable_documents
-from search.sentences import sentences
+from text.sentences import sentences
 
 WINDOW = 30  # messages that a page opens with
 

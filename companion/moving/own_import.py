@@ -4,17 +4,16 @@ import json
 import zipfile
 from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import IO, Any
 
-from django.core.files import File
 from django.utils.translation import gettext as _
 
 from common.errors import Refused
 from companion.accounts.forms import PreferencesForm
 from companion.accounts.models import User
-from companion.chat.models import Citation, Conversation, Message, Reply
+from companion.chat.models import Conversation, Message
 from companion.conclusions.models import Conclusion
 from companion.moving import library
 from companion.moving import own_format as fields
@@ -25,27 +24,20 @@ from companion.moving.models import Import
 from companion.moving.own_format import MANIFEST
 from companion.moving.own_items import (
     ConversationItem,
-    MemoryCopyItem,
     MessageItem,
     PersonaItem,
-    QuoteItem,
-    ReplyItem,
-    SourceItem,
+    present,
     with_fields,
 )
+from companion.moving.own_messages import add_messages
 from companion.moving.study_import import add_conclusion, add_own_card, add_plan, add_studied
 from companion.personas.access import available_to
 from companion.personas.forms import redrawn
 from companion.personas.models import Persona, Relationship
 from companion.tutor.models import Plan
 from memory.locking import memory_lock
-from memory.models import Reach, Utterance
 from memory.preferences import set_memory_mode
-from memory.privacy.secrets import without_secrets
 from memory.rebuilding import request_indexing
-from memory.transcript import assume_origins
-from rag.access import readable_documents
-from rag.documents import attach
 
 __all__ = ["MANIFEST", "Reader", "is_own"]
 
@@ -116,16 +108,11 @@ class Reader:
 
     def _add_chat(self, origin: str, item: ConversationItem) -> tuple[Conversation, dict[int, Message]]:
         chat = Conversation(user=self.user, origin=origin, persona_id=self._imported.personas.get(item["persona_id"]))
-        with_fields(chat, item, [*fields.CONVERSATION, *_present(item, fields.CONVERSATION_EXTRAS)])
+        with_fields(chat, item, [*fields.CONVERSATION, *present(item, fields.CONVERSATION_EXTRAS)])
         chat.collection_ids = self._collection_ids(item.get("collections"))
         chat.model = find_model(item.get("model"))
         chat.save()
-        added: dict[int, Message] = {}
-        for one in item["messages"]:
-            before = added.get(one["follows"])
-            added[one["id"]] = self._add_message(chat, one, before.pk if before else 0)
-        self._add_copies(chat, [(added[one["id"]], one["memory_copy"]) for one in item["messages"]])
-        return chat, added
+        return chat, add_messages(chat, item["messages"], self._archive)
 
     def _note_origins(self, exported: Sequence[tuple[int, MessageItem]]) -> None:
         """What each reply was given, to be restored once the memories are here."""
@@ -172,16 +159,6 @@ class Reader:
             with self._skipping(_("A file of “%(folder)s”") % {"folder": folder}):
                 library.add_file(folder, file, self._archive)
 
-    def _add_attachment(self, message: Message, source: SourceItem) -> None:
-        """One that was picked from a library, or kept there, is not among the export's attachments."""
-        name = f"attachments/{source['sha256']}"
-        if name in self._archive.NameToInfo:
-            file = File(self.open(name))
-            file.size = self._archive.getinfo(name).file_size
-            message.attachments.add(attach(self.user, source["document"], file))
-        else:
-            message.attachments.add(*readable_documents(self.user).filter(sha256=source["sha256"])[:1])
-
     def _add_persona(self, item: PersonaItem) -> None:
         if item["key"]:
             known = available_to(self.user).filter(key=item["key"])
@@ -218,77 +195,6 @@ class Reader:
                     continue
                 self._missing.append(named)
         return ids
-
-    def _add_message(self, chat: Conversation, item: MessageItem, follows: int) -> Message:
-        message = with_fields(Message(conversation=chat, follows=follows), item, fields.MESSAGE)
-        message.save()
-        for attached in item["attachments"]:
-            self._add_attachment(message, attached)
-        reply = _add_reply(message, item["reply"]) if item["reply"] else None
-        for cited in item["citations"]:
-            self._add_citation(message, reply, cited)
-        return message
-
-    def _add_citation(self, message: Message, reply: Reply | None, item: QuoteItem) -> None:
-        """The message carries those whose document is not in this library."""
-        citation = with_fields(Citation(), item, ("page", "quote", "end"))
-        document = readable_documents(self.user).filter(sha256=item["sha256"]).first() if reply else None
-        if reply and document:
-            citation.reply = reply
-            citation.document = document
-            citation.save()
-            return
-        message.carried_citations.append(
-            {
-                "document": str(item["document"]),
-                "sha256": str(item["sha256"]),
-                "page": citation.page,
-                "quote": citation.quote,
-                "end": citation.end,
-            }
-        )
-        message.save(update_fields=["carried_citations"])
-
-    def _add_copies(self, chat: Conversation, exported: Sequence[tuple[Message, MemoryCopyItem | None]]) -> None:
-        """They stay in their conversation until they have been screened."""
-        copies = []
-        for message, item in exported:
-            if not item:
-                continue
-            copy = Utterance(user=self.user, conversation_id=chat.pk, message_id=message.pk, role=message.role)
-            copy.said_at = message.created_at
-            copy.external_id = message.external_id
-            copy.hidden = not message.shown
-            with_fields(copy, {"limit": Reach.OPEN, **item}, (*fields.MEMORY_COPY, "limit"))
-            copy.text = without_secrets(copy.text)
-            copy.screened = copy.role != "user"
-            copy.reach = Reach.CONVERSATION
-            if not copy.learnable:
-                copy.limit = max(copy.limit, Reach.CONVERSATION)
-            copies.append(copy)
-        assume_origins([copy for copy in copies if not copy.hidden])
-        Utterance.objects.bulk_create(copies, batch_size=500)
-
-
-def _present(item: Mapping[str, object], names: Sequence[str]) -> list[str]:
-    return [name for name in names if name in item]
-
-
-def _add_reply(message: Message, item: ReplyItem) -> Reply:
-    reply = Reply(message=message, conversation=message.conversation, status=Reply.Status.READY)
-    with_fields(reply, item, [*fields.REPLY, *_present(item, fields.REPLY_STATE)])
-    if reply.status not in (Reply.Status.READY, Reply.Status.FAILED):
-        reply.status = Reply.Status.FAILED
-        reply.error = _("This was still being written when it was exported.")
-    reply.unsupported = _spans(item["unsupported"])
-    reply.contradicted = _spans(item.get("contradicted", []))
-    reply.unchecked = _spans(item.get("unchecked", []))
-    reply.save(force_insert=True)
-    return reply
-
-
-def _spans(exported: list[list[int]]) -> list[list[int]]:
-    return [[int(start), int(end)] for start, end in exported]
 
 
 def _matching(chat: Conversation, exported: list[MessageItem]) -> dict[int, Message]:

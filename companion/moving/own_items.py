@@ -146,3 +146,7 @@ def with_fields(row: Row, item: Mapping[str, object], names: Sequence[str]) -> R
 def moment_in(value: object) -> datetime:
     """A date and time that an item gives as text."""
     return checked_moment(DateTimeField().clean(value, None))
+
+
+def present(item: Mapping[str, object], names: Sequence[str]) -> list[str]:
+    return [name for name in names if name in item]

@@ -32,8 +32,8 @@ from memory.said import Said
 from rag.answering import Reading
 from rag.classifiers.labels import stance_of
 from search.encoders import embedder
-from search.sentences import sentences
 from search.terms import content_terms
+from text.sentences import sentences
 
 logger = logging.getLogger(__name__)
 

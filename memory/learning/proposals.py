@@ -16,8 +16,8 @@ from memory.learning.quotes import quote_for
 from memory.learning.realness import is_real
 from memory.models import Utterance
 from memory.privacy.second_look import private_topic
-from search.sentences import sentences
 from text.clauses import GAP
+from text.sentences import sentences
 
 LONGEST_READ = 3000  # characters; what is longer was pasted
 LONGEST_ANSWER = 120  # characters of a message that may need the assistant's question to be understood

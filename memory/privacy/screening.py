@@ -9,9 +9,9 @@ from memory.locking import memory_lock
 from memory.models import Utterance
 from memory.privacy import reach
 from memory.privacy.secrets import without_secrets
-from search.sentences import sentences
 from text.classifier.verdicts import scores_of
 from text.clauses import Span
+from text.sentences import sentences
 
 BATCH = 64
 MOST_SENTENCES = 6  # of a long message, those that spelling finds riskiest are read by meaning

@@ -16,8 +16,8 @@ from memory.models import Utterance, UtteranceQuerySet
 from memory.recall.periods import period_in
 from memory.recall.querying import Query
 from search.bm25 import K1, rarity
-from search.sentences import sentences
 from search.terms import content_terms, terms
+from text.sentences import sentences
 
 POOL = 200  # candidates from each of meaning, words and time
 RERANKED = 80

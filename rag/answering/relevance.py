@@ -67,9 +67,11 @@ def best_sentences(query: str, hits: Sequence[Hit]) -> list[Excerpt]:
     best = []
     for hit in hits:
         sentences = excerpts_of(hit.passage)
-        full = [one for one in sentences if not is_heading(one) and len(one.text) >= SHORTEST_SHOWN]
-        if sentences := full or [one for one in sentences if not is_heading(one)] or sentences:
-            best.append(max(sentences, key=lambda one: _share(wanted, one.text)))
+        body = [one for one in sentences if not is_heading(one)]
+        full = [one for one in body if len(one.text) >= SHORTEST_SHOWN]
+        candidates = full or body or sentences
+        if candidates:
+            best.append(max(candidates, key=lambda one: _share(wanted, one.text)))
     return best
 
 

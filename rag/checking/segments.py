@@ -8,7 +8,7 @@ from typing import Literal
 import regex
 
 from rag.checking.verbatim import BLOCK, inside, verbatim_spans
-from search.sentences import sentences
+from text.sentences import sentences
 
 Kind = Literal["sentence", "frame", "row", "block"]  # a frame arranges other segments: a heading, a lead-in, a rule
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from statistics import median
-from typing import Any
 
 from rag.evaluation.scoring import Outcome, shares
 from rag.evaluation.trials import Trial
@@ -34,7 +33,7 @@ def misses(trial: Trial) -> str:
     return "\n".join(lines if len(lines) > 1 else [*lines, "  no misses"])
 
 
-def as_data(trial: Trial) -> dict[str, Any]:
+def as_data(trial: Trial) -> dict[str, object]:
     return {
         "chunker": trial.chunker,
         "method": trial.method,

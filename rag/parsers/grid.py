@@ -168,7 +168,8 @@ def _completes_header(header: Row, row: Row, below: Row) -> bool:
 def _body_row(row: Row, given: set[int]) -> Row:
     """`given` holds the ids of the long merged texts that the table already has."""
     if isinstance(row[0], Merged) and all(cell is row[0] for cell in row):
-        return [row[0], *[""] * (len(row) - 1)]  # the title of a section is no value of each column
+        blanks = [""] * (len(row) - 1)
+        return [row[0], *blanks]  # the title of a section is no value of each column
     cells = []
     for cell in row:
         is_long = isinstance(cell, Merged) and len(cell) > _LONGEST_REPEATED

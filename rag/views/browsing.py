@@ -19,10 +19,11 @@ def index(request: UserRequest) -> HttpResponse:
 @login_required
 def collection(request: UserRequest, collection_id: int) -> HttpResponse:
     context = listing.collection_context(request.user, collection_id, request.GET)
+    more: dict[str, object] = {"limits": files.limits()}
     if context["collection"].is_own:
-        folders = listing.collections_of(request.user).filter(parent=collection_id)
-        context |= {"folders": folders, "quota": quota_of(request.user.pk)}
-    return render(request, "library/collection.html", {**context, "limits": files.limits()})
+        more["folders"] = listing.collections_of(request.user).filter(parent=collection_id)
+        more["quota"] = quota_of(request.user.pk)
+    return render(request, "library/collection.html", {**context, **more})
 
 
 @login_required

@@ -45,7 +45,7 @@ ONE_ARGUMENT = """
     rag.answering.listing.escaped rag.answering.naming.pages_named rag.answering.words.meaningful_terms
     rag.answering.words.numbers rag.checking.sums.has_wrong_equation rag.checking.wording.plain
     rag.ingestion.embedding.without_formulas rag.marking.parts_of rag.tables.finding.cells_of
-    search.keywords.pack_keywords search.keywords.query_terms search.sentences.sentences
+    search.keywords.pack_keywords search.keywords.query_terms text.sentences.sentences
     text.classifier.ngrams.buckets_of text.clauses.clauses text.numbers.find_numbers
 """.split()
 ONCE_SLOW = [

@@ -12,7 +12,7 @@ from rag.checking import Checker
 from rag.checking.wording import shared_words
 from rag.excerpts import Excerpt, one_quote
 from search.encoders import entailment
-from search.sentences import sentences
+from text.sentences import sentences
 
 LONGEST = 400  # characters, of a question, a key or an option
 FEWEST_WRONG_OPTIONS = 2

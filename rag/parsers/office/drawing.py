@@ -122,7 +122,8 @@ def _chart_data(chart: Element) -> list[Block]:
         labels = points.get("cat") or points.get("xVal") or {}
         for index, value in (points.get("val") or points.get("yVal") or {}).items():
             row = rows.setdefault((index, labels.get(index, "")), [labels.get(index, "")])
-            row += [*[""] * (len(header) - len(row)), _rounded(value)]
+            row += [""] * (len(header) - len(row))
+            row.append(_rounded(value))
         header.append(" ".join(points.get("tx", {}).values()) or f"Series{len(header)}")  # as Office names it
     return table_blocks([header, *rows.values()], starts_with_header=True) if rows else []
 

@@ -88,7 +88,8 @@ def _grid(rows: list[tuple[list[str], list[_CellShape]]]) -> list[Row]:
     for texts, shapes in rows:
         row: Row = []
         is_aligned = len(shapes) == len(texts) and {shape.right for shape in shapes} <= set(edges)
-        for text, shape in zip(texts, [*shapes, *[_CellShape()] * len(texts)], strict=False):
+        plain_shapes = [_CellShape()] * len(texts)
+        for text, shape in zip(texts, [*shapes, *plain_shapes], strict=False):
             columns = max(bisect_right(edges, shape.right) - len(row), 1) if is_aligned else 1
             if shape.merge == "clvmrg" and len(row) < len(grid[-1]):
                 text = grid[-1][len(row)]

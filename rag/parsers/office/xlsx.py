@@ -109,7 +109,8 @@ class _Cells:
             letters = cell.get("r", "").rstrip("0123456789")
             column = column_index_from_string(letters) if letters else column + 1
             if len(cell) and (text := self._text(cell)):
-                texts += [*[""] * (column - 1 - len(texts)), text]
+                texts += [""] * (column - 1 - len(texts))
+                texts.append(text)
         return texts
 
     def read(self, text: RichText, font: Appearance) -> str:
