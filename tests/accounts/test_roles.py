@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError
 from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -150,3 +151,17 @@ def test_an_upgrade_keeps_what_accounts_and_models_could_do():
     assert dict(Invitation.objects.values_list("digest", "role")) == {"a": "admin", "b": "student"}
     assert OfferedModel.objects.get(allowed=True) == OfferedModel.objects.get(purpose="chat", name="talker")
     assert Provider.objects.get().timeout == 600
+
+
+def test_deleting_an_account_deletes_its_sessions_and_no_others(owner, outsider, signed_in):
+    signed_in(owner)
+    other = signed_in(outsider).session.session_key
+    delete_account(owner)
+    assert Session.objects.get().pk == other
+
+
+def test_deleting_an_account_takes_its_name_out_of_djangos_admin(office, owner, tables_holding):
+    office.post(f"/admin/accounts/user/{owner.pk}/change/", {"username": "okafor"})
+    assert "django_admin_log" in tables_holding("okafor")
+    delete_account(owner)
+    assert tables_holding("okafor") == []

@@ -181,3 +181,16 @@ def test_a_class_outlives_its_teacher_and_an_admin_hands_it_over(head, room, sea
     assert "Ola Nowak" in signed_in(successor).get(f"/classes/{room.pk}/progress/").text
     delete_class(successor, room)
     assert not Answer.objects.exists() and not available_to(owner).exclude(audience=None).exists()
+
+
+@pytest.mark.parametrize("state", ["removed", "left", "invited"])
+def test_only_an_active_seat_opens_the_class_and_its_assignments(room, seat, owner, signed_in, state):
+    pages, paths = signed_in(owner), [f"/classes/{room.pk}/", set_work(room).get_absolute_url()]
+    assert [pages.get(path).status_code for path in paths] == [200, 200]
+    seats.set_state(seat, state)
+    assert [pages.get(path).status_code for path in paths] == [404, 404]
+
+
+def test_a_semicolon_in_a_name_starts_no_cell(room, outsider):
+    seats.join(outsider, room, "Zed;=1+1")
+    assert b'"Zed;=1+1"' in mark_sheet(room)

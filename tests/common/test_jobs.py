@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from common import jobs
 from memory.models import Indexing
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -120,3 +121,28 @@ def test_a_job_waits_while_the_disk_is_full(job):
 
     jobs.run(Indexing, job.pk, write)
     assert state(job) == ("queued", 0) and "disk is full" in job.error
+
+
+def test_a_crash_while_saving_results_keeps_none_and_the_job_is_tried_again(job, outsider):
+    def save_half(_job, lease):
+        with lease.finishing():
+            Indexing.objects.create(user=outsider)
+            raise ValueError
+
+    jobs.run(Indexing, job.pk, save_half)
+    assert state(job) == ("queued", 1) and not Indexing.objects.filter(user=outsider).exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_job_that_saves_nothing_meanwhile_stays_with_its_worker(job, monkeypatch):
+    monkeypatch.setattr("common.leases.HEARTBEAT_SECONDS", 0)
+
+    def take_long(found, lease):
+        long_ago = timezone.now() - timedelta(minutes=5)
+        Indexing.objects.update(heartbeat_at=long_ago)
+        wait_for(Indexing.objects.filter(heartbeat_at__gt=long_ago).exists, "a heartbeat", seconds=10)
+        jobs.sweep()
+        finish(found, lease)
+
+    jobs.run(Indexing, job.pk, take_long)
+    assert state(job) == ("ready", 1)

@@ -117,3 +117,18 @@ def test_the_daily_budget_counts_only_a_users_own_tokens_of_today(owner, outside
     Usage.objects.create(user=outsider, tokens=10, failed=False, refused=False, at=timezone.now() - timedelta(days=1))
     assert over_budget(owner)
     assert not over_budget(outsider)
+
+
+def test_a_record_that_is_forged_with_a_fitting_hash_breaks_the_next(records, owner):
+    forged = records.get(sequence=3)
+    forged.created_at -= timedelta(1)
+    records.filter(sequence=3).update(
+        created_at=forged.created_at, hash=chain.hash_of(forged, records.get(sequence=2).hash)
+    )
+    assert chain.verify().faults == {owner.pk: "record 4 was altered or moved"}
+
+
+def test_the_digest_of_erased_content_cannot_be_matched_by_saying_the_same(owner):
+    for _ in range(2):
+        chain.append(owner.pk, "turn", {"query": "gout"}, keep_content=False)
+    assert len(set(owner.ledger.values_list("digest", flat=True))) == 2

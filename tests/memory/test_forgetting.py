@@ -12,7 +12,7 @@ from memory.editing import add_memory, edit_memory
 from memory.forgetting.erasing import forget, forget_everything, unlearn
 from memory.forgetting.undoable import erase_due
 from memory.learning.requesting import request_distillation
-from memory.models import Forgetting, Utterance
+from memory.models import Forgetting, Summary, Utterance
 
 pytestmark = pytest.mark.django_db
 
@@ -234,3 +234,27 @@ def test_memory_holds_what_was_said_and_not_since_edited_or_deleted(say, owner, 
                     forget(owner, [memory.pk])
             assert sorted(known()) == sorted(expected)
         transaction.set_rollback(True)
+
+
+def test_erasing_a_fact_erases_those_that_it_replaced(say, owner, known, tables_holding):
+    say("I live in Cork.")
+    say("I live in Derry.")
+    assert known("superseded") == ["I live in Cork."]
+    forget(owner, [owner.memories.active().get().pk], erase=True)
+    assert tables_holding("Cork") == tables_holding("Derry") == []
+
+
+def test_forget_everything_leaves_no_summary_not_even_of_a_chat_that_memory_has_no_copy_of(say, owner):
+    say("Tell me about tidal power stations.", "> They use the tide.")
+    owner.utterances.all().delete()
+    assert Summary.objects.exists()
+    forget_everything(owner)
+    assert not Summary.objects.exists()
+
+
+def test_an_erased_fact_leaves_the_quote_of_a_memory_from_the_same_clause(say, owner, learner, known, tables_holding):
+    learner.answers = {"facts": ["I live in Cork.", "I breed axolotls."]}
+    say("I breed axolotls at my home in Cork.")
+    assert "axolotls" in owner.memories.get(text__contains="Cork").quote
+    forget(owner, [owner.memories.get(text__contains="axolotl").pk], erase=True)
+    assert known() == ["I live in Cork."] and tables_holding("axolotl") == []

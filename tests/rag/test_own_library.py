@@ -202,3 +202,10 @@ def test_an_old_citation_says_that_its_source_has_changed_or_gone(owner, note, a
     assert "quoted an earlier version" in pages.get(f"/citations/{reply.citations.get().pk}/").text
     note.delete()
     assert "has been deleted since" in pages.get(chat).text
+
+
+def test_naming_anothers_document_as_an_attachment_does_not_open_it(owner, outsider, work_off):
+    document = add_document(own_library(owner), "kiln.txt", ContentFile(KILN.encode()))
+    work_off()
+    assert search("kiln", Scope(owner, [], [document.pk]))
+    assert not search("kiln", Scope(outsider, [], [document.pk]))

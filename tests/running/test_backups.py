@@ -2,6 +2,7 @@ import io
 import os
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -16,7 +17,7 @@ from companion.connectors.models import Connector
 from companion.ledger.chain import verify
 from companion.personas.defaults import add_default_personas
 from companion.providers.models import Provider
-from companion.running.backups import backup, push
+from companion.running.backups import backup, push, tables
 from companion.running.launch import schema
 from companion.running.local.errors import SetupError
 from memory.models import Memory
@@ -150,3 +151,23 @@ def test_one_backup_a_day_is_made_and_old_ones_go(saved):
     backup.keep_daily(7)
     backup.keep_daily(7)
     assert [path.name.rpartition("-")[2] for path, _when, _size in backup.automatic_backups()] == ["daily.backup"]
+
+
+def test_a_backup_made_while_people_write_holds_one_moment(owner, django_user_model, tmp_path, monkeypatch):
+    read_table = tables.read_table
+
+    def sign_up():
+        django_user_model.objects.get_or_create(username="latecomer")
+        connection.close()
+
+    def read_after_a_write(table, columns):
+        if table == "accounts_user":
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(sign_up).result()
+        return read_table(table, columns)
+
+    monkeypatch.setattr(tables, "read_table", read_after_a_write)
+    run("backup", tmp_path / "busy")
+    assert django_user_model.objects.count() == 2
+    run("restore", tmp_path / "busy", "--overwrite")
+    assert django_user_model.objects.get() == owner

@@ -4,8 +4,8 @@ import pytest
 
 from inference.encoders import Judgement
 from inference.errors import ModelError
-from memory.editing import add_memory
-from memory.learning.requesting import is_distilled
+from memory.editing import add_memory, update_memory
+from memory.learning.requesting import is_distilled, request_distillation
 from memory.models import Distillation
 
 pytestmark = pytest.mark.django_db
@@ -109,3 +109,21 @@ def test_a_secret_in_everyday_words_is_in_no_table_but_the_transcript(ask, table
 def test_what_stands_beside_a_password_is_still_learned(say, known):
     say("My password is Blue7!pqr92, and I live in Cork.")
     assert known() == ["I live in Cork."]
+
+
+def test_a_remote_model_is_not_given_the_message_of_a_local_only_memory_to_learn_from(say, owner, learner, work_off):
+    chat = say("I volunteer at Lighthouse Shelter.")
+    update_memory(owner, owner.memories.get().pk, local_only=True)
+    owner.utterances.update(distilled=False)
+    learner.remote, learner.requests = True, []
+    request_distillation(owner, chat.pk, whole=True)
+    work_off()
+    assert "Lighthouse" not in str(learner.prompts)
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_only_a_local_model_compares_a_new_note_with_a_local_only_one(say, owner, learner, known, remote):
+    add_memory(owner, "I live in Cork.", local_only=True)
+    learner.remote = remote
+    say("I live in Derry.")
+    assert "I live in Derry." in known() and ("Cork" in str(learner.prompts)) != remote
