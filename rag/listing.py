@@ -72,7 +72,7 @@ class CollectionContext(TypedDict):
 def collection_context(user: User, collection_id: int, query: QueryDict) -> CollectionContext:
     collection = get_object_or_404(collections_of(user), pk=collection_id)
     show = query.get("show", "")
-    documents = (
+    documents: QuerySet[Document] = (
         collection.documents.filter(_FILTERS.get(show, Q()))
         .annotate(has_warnings=Exists(Page.objects.filter(document=OuterRef("pk")).exclude(warning="")))
         .order_by("-pk")
