@@ -38,7 +38,7 @@ def run_next(queue: str) -> None:
         with on_behalf_of(job.user_id):
             current_app.tasks[job.task].run(job.job_id)
     # A wake-up that came while its user had their full share did nothing, so it is made up for.
-    if turns.next():
+    if turns.any_is_due():
         jobs.wake(queue)
 
 
@@ -73,6 +73,9 @@ class _Turns:
             waiting += _first_of_each_user(kind, [job.job_id for job in running if job.task == kind.task])
         return next(filter(self._may_start, sorted(waiting, key=self._place_in_line)), None)
 
+    def any_is_due(self) -> bool:
+        return any(jobs.due(kind).exists() for kind in self._kinds)
+
     def _may_start(self, job: Waiting) -> bool:
         one_more = 1 if job.priority == Priority.AWAITED else 0
         running = self._running_for(job.user_id) - one_more
@@ -92,7 +95,7 @@ class _Turns:
         return any(turn > lately for other, turn in list(self._last_turn.items()) if other != user_id)
 
     def _has_backlog(self, user_id: int) -> bool:
-        theirs = [jobs.due(kind).filter(whose=user_id) for kind in self._kinds]
+        theirs = [jobs.due(kind).alias(whose=kind.done_for).filter(whose=user_id) for kind in self._kinds]
         return sum(rows[: BACKLOG + 1].count() for rows in theirs) > BACKLOG
 
     def _place_in_line(self, job: Waiting) -> tuple[bool, int, float, int, datetime, int]:
@@ -118,6 +121,7 @@ def _share(queue: str) -> int:
 
 def _first_of_each_user(kind: type[Job], running: Collection[int]) -> list[Waiting]:
     """A running job may still be queued: another thread is about to claim it, or it has been asked for again."""
-    rows = jobs.due(kind).annotate(urgency=kind.priority).values_list("pk", "whose", "urgency", "heartbeat_at")
+    due = jobs.due(kind).annotate(whose=kind.done_for, urgency=kind.priority)
+    rows = due.values_list("pk", "whose", "urgency", "heartbeat_at")
     first = rows.exclude(pk__in=running).order_by("whose", "urgency", "heartbeat_at", "pk").distinct("whose")
     return [Waiting(kind.task, *row) for row in first]

@@ -145,10 +145,9 @@ def kinds() -> list[type[Job]]:
     return [model for model in apps.get_models() if issubclass(model, Job)]
 
 
-def due(kind: type[Job]) -> models.QuerySet:
-    """Those that could start now, each with the user `whose` turn it would take."""
-    waiting = kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
-    return waiting.annotate(whose=kind.done_for)
+def due(kind: type[J]) -> models.QuerySet[J]:
+    """Those that could start now."""
+    return kind._base_manager.filter(status=Job.Status.QUEUED, heartbeat_at__lte=Now())
 
 
 def hold(jobs: models.QuerySet[J]) -> None:
@@ -166,8 +165,8 @@ def sweep() -> None:
             _retry_or_give_up(job, quiet.filter(pk=job.pk), MOST_INTERRUPTED_ATTEMPTS, due_at=_after_backoff(job))
             job.announce()
         if kind.queue in empty:
-            by_user = due(kind).order_by().values("whose").annotate(count=Count("pk")).values_list("count", flat=True)
-            wanted = sum(min(count, WAKE_UPS_FOR_A_USER) for count in by_user)
+            by_user = due(kind).order_by().values(whose=kind.done_for).annotate(count=Count("pk"))
+            wanted = sum(min(row["count"], WAKE_UPS_FOR_A_USER) for row in by_user)
             for _ in range(min(wanted, MOST_WAKE_UPS)):
                 wake(kind.queue)
 

@@ -50,8 +50,9 @@ def record_turn(
     content["memories"] = content.pop("memory_ids")
     del content["began"]
     with memory_lock(user_id, savepoint=False):
-        withheld = is_withheld(user_id, message_id)
-        for asked in (*content["searches"], *content["tool_calls"]):
+        queries = [*content["searches"], *content["tool_calls"]]
+        withheld = bool(queries) and is_withheld(user_id, message_id)
+        for asked in queries:
             asked["query"] = GAP if withheld else without_secrets(asked["query"])
         append(user_id, "turn", content, keep_content=keep_content)
     waited = round((timezone.now() - asked_at).total_seconds() * 1000) - trace.timings["end"]
