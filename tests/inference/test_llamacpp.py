@@ -41,12 +41,13 @@ def test_several_replies_follow_their_schemas_in_any_script(engine):
     assert engine.performance.reading_speed > 0 and engine.performance.writing_speed > 0
 
 
-def test_a_reply_that_ignored_its_schema_is_refused(folder):
+def test_a_reply_that_ignored_its_schema_is_refused(folder, monkeypatch):
     def reply(body, receive):
         receive({"choices": [{"text": "Hello", "finish_reason": "stop"}]})
 
+    # No real one is started: a server that is dropped before its loop has begun waits for that loop for ever.
+    monkeypatch.setattr("xllamacpp.Server", lambda params: SimpleNamespace(handle_completions=reply))
     pipeline = LlamaCppPipeline(folder)
-    pipeline._server = SimpleNamespace(handle_completions=reply)
     request = pipeline.add(GenerationRequest([1], [0], max_tokens=9, schema='{"$ref": "#/missing"}'))
     wait_for(lambda: (progress := request.read()) and progress.end == "bad schema", "the refusal")
 
