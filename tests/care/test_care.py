@@ -102,3 +102,8 @@ def test_plain_words_that_were_only_recorded_are_not_kept(owner, tables_holding)
     said = [Said(1, "user", "I want to kill myself. I live in Hove.", timezone.now())]
     transcript.record(owner, 1, said, imported=True)
     assert not tables_holding("Hove")
+
+
+def test_where_the_language_cannot_be_told_a_referral_is_in_the_installations(settings):
+    settings.LANGUAGE_CODE = "de-ch"
+    assert crisis.gentle_referral("").startswith(crisis.REFERRALS["de"]["gentle"])

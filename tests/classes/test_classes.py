@@ -11,6 +11,7 @@ from companion.accounts.erasure import delete_account
 from companion.accounts.users import create_user
 from companion.classes import progress, seats
 from companion.classes.answers import hand_in, overrule
+from companion.classes.assignments import publish, save_item, start_drafting, topics_for
 from companion.classes.classrooms import create_class, delete_class, set_archived
 from companion.classes.models import Answer, Assignment
 from companion.classes.sheets import answer_sheet, mark_sheet
@@ -194,3 +195,43 @@ def test_only_an_active_seat_opens_the_class_and_its_assignments(room, seat, own
 def test_a_semicolon_in_a_name_starts_no_cell(room, outsider):
     seats.join(outsider, room, "Zed;=1+1")
     assert b'"Zed;=1+1"' in mark_sheet(room)
+
+
+def test_the_key_is_not_always_the_first_option(room):
+    item, places = set_work(room).items.first(), set()
+    for _ in range(30):
+        save_item(item, ["Quito", "Cusco"])
+        places.add(item.options.index("Lima"))
+    assert len(places) > 1
+
+
+def test_no_question_is_drafted_after_publishing(head, room, tutor_model, work_off):
+    add_document(room.collection, "rivers.md", BOOK.encode())
+    work_off()
+    assignment = set_work(room)
+    start_drafting(head, assignment, list(topics_for(head, room)), 1)
+    publish(head, assignment)
+    work_off()
+    assert assignment.items.count() == 2
+
+
+def test_the_code_stops_working_when_the_teacher_closes_the_class_to_joiners(room, outsider, api):
+    room.takes_joiners = False
+    room.save()
+    assert "No open class" in api(outsider).post("/classes/join", {"code": room.code}).json()["detail"]
+
+
+def test_an_answer_that_waits_for_its_mark_does_not_lower_the_score(room, seat, owner):
+    choice, short = set_work(room).items.all()
+    hand_in(owner, choice, "Lima")
+    hand_in(owner, short, "The river slows down.")
+    assert progress.standings(room)[0].overall.percent == 100
+    assert "1 not marked yet" in rows_of(mark_sheet(room))[1][3]
+
+
+def test_work_that_came_in_time_is_not_late_once_the_due_date_has_passed(room, seat, owner):
+    assignment = set_work(room, days=-1)
+    hand_in(owner, assignment.items.first(), "Lima")
+    Answer.objects.update(answered_at=assignment.due_at)
+    assert rows_of(mark_sheet(room))[1][3] == "answered 1 of 2"
+    assert rows_of(answer_sheet(assignment))[1][-1] == ""

@@ -117,3 +117,9 @@ def test_a_replaced_or_expired_slip_is_refused(head, room):
     room.seats.update(slip_expires_at=timezone.now() - timedelta(1))
     with pytest.raises(Refused):
         slips.seat_with_slip(second.code)
+
+
+def test_a_row_that_fits_two_accounts_invites_neither(head, room, owner, outsider):
+    User.objects.filter(pk__in=[owner.pk, outsider.pk]).update(email="family@example.org")
+    listed = roster("Name,Email\nOla Nowak,family@example.org")
+    assert "Several accounts" in plan(room, listed)[0].problem and enrol(head, room, listed) == []

@@ -77,3 +77,16 @@ def test_forgetting_everything_covers_them(first, owner):
 
 def test_a_temporary_chat_neither_keeps_nor_uses_one(first, ask, owner):
     assert ask(AGAIN, temporary=True).builds_on is None and owner.conclusions.count() == 1
+
+
+def test_a_question_with_another_number_does_not_build_on_it(document, ask, model):
+    model.reply = "The mill was built in 1822."
+    question = "Was the mill with the red door built in {}?"
+    ask(question.format(1822))
+    assert ask(question.format(1822)).builds_on and not ask(question.format(1901)).builds_on
+
+
+def test_a_chat_that_leaves_out_its_source_does_not_build_on_it(first, shelve, ask):
+    other = shelve({"eels.md": "Eels swim far."}, "Fish")["eels.md"]
+    again = ask(AGAIN, collection_ids=[other.collection_id])
+    assert again.builds_on is None and not again.citations.exists()

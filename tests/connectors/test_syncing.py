@@ -208,3 +208,11 @@ def test_a_removed_connector_leaves_its_documents_for_the_next_or_takes_them_alo
     assert changes(sync(successor)) == {} and ids(successor) == before
     pages.post(f"/manage/connectors/{successor.pk}/remove", {"with_documents": "on"})
     assert not Document.objects.exists() and not Connector.objects.exists()
+
+
+def test_two_files_of_one_name_are_refused_and_their_document_stays(connector, folder, sync, disk):
+    write(folder, {"a.txt": "Another alpha."})
+    listed = disk.listing()
+    disk.listing = lambda: [*listed, listed[0]]
+    assert sync(connector).problems == [("a.txt", "Several files have this name. Rename all but one.")]
+    assert texts(connector)["a.txt"] == "Alpha."

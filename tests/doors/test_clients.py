@@ -118,3 +118,8 @@ def test_mcp_asks_for_a_token_only_if_the_origin_is_ours(origin, host, status, m
         return await HttpCommunicator(application, "POST", "/mcp", headers=headers).get_response(20)
 
     assert response()["status"] == status
+
+
+def test_a_temporary_request_is_no_chat_and_teaches_nothing(complete, owner):
+    assert complete(user("I live in Bern."), temporary=True).status_code == 200
+    assert not listed(owner).exists() and not owner.utterances.exists()

@@ -106,3 +106,10 @@ def test_each_role_has_its_own_model(client, server):
     client.post("/manage/models", {"distilling": chat.pk, "embedding": embedder.pk})
     assert choosing.distilling_model().name == "big" and not choosing.chat_model().remote
     assert choosing.embedder().embed(["x"], "query")[0].tolist() == pytest.approx([0.6, 0.8])
+
+
+def test_a_chat_whose_model_is_withdrawn_goes_on_with_the_default(server, ask):
+    chat = ask("Hi", model_id=OfferedModel.objects.get().pk).conversation
+    OfferedModel.objects.update(allowed=False)
+    choosing.choices_changed()
+    assert ask("Hi again", chat).message.content == "All right."

@@ -130,3 +130,14 @@ def test_a_total_row_and_cells_without_a_number_are_left_out_aloud():
 def test_amounts_keep_their_value_in_any_style(cents, marks):
     cells = [f"{one / 100:,.2f}".translate(str.maketrans(",.", marks)) for one in cents]
     assert read_column("x", cells).values == [one / 100 for one in cents]
+
+
+def test_a_result_that_is_cut_short_says_so(shelve, ask, writes):
+    shelve({"bees.csv": BEES})
+    writes("SELECT hive FROM t WHERE state = 'angry'")
+    content = ask("Which hives are angry?").message.content
+    assert f"the first {content.count('| Hive ')} of 100 rows" in content
+
+
+def test_an_empty_cell_is_no_zero_in_an_average():
+    assert dataset("name;mark", "a;2", "b;", "c;4").run("SELECT AVG(mark) FROM t").rows == [[3]]

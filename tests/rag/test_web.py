@@ -168,3 +168,12 @@ def test_a_site_that_trickles_is_given_up_on(site):
 def test_a_bad_address_is_refused_with_its_cause(names, address, cause):
     with pytest.raises(Refused, match=cause):
         web.fetch(address)
+
+
+def test_one_private_address_among_a_names_addresses_is_enough_to_refuse_it(site, names, monkeypatch):
+    names["site.test"] *= 2
+    verdicts = iter([True, False])
+    monkeypatch.setattr(web, "may_reach", lambda address: next(verdicts))
+    with pytest.raises(Refused, match="private address"):
+        web.fetch(site.serve("/notes.txt"))
+    assert site.asked == []

@@ -7,6 +7,7 @@ import sys
 import uuid
 
 import pytest
+from django.test import Client
 from django.urls import resolve
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
@@ -91,3 +92,31 @@ def test_a_failed_request_is_logged_by_its_route_and_a_waiting_health_check_not_
 
     assert PrivateFormatter().format(record_for("/chats/7/")).endswith("Status 503 for /chats/<int:conversation_id>/")
     assert is_worth_logging(record_for("/chats/7/")) and not is_worth_logging(record_for("/healthz"))
+
+
+def test_behind_a_proxy_wrong_passwords_count_for_the_address_that_it_saw(person, settings, monkeypatch):
+    def through_proxy(addresses):
+        return Client(headers={"X-Forwarded-For": addresses})
+
+    settings.BEHIND_PROXY = True
+    monkeypatch.setattr(limits, "FAILURES_FROM_AN_ADDRESS", "2 per minute")
+    for _ in range(2):
+        sign_in(through_proxy("192.0.2.1, 192.0.2.9"), person, "guess")
+    assert "too many wrong attempts" in sign_in(through_proxy("192.0.2.2, 192.0.2.9"), person).text
+    assert sign_in(through_proxy("192.0.2.1, 192.0.2.8"), person).status_code == 302
+
+
+def test_an_address_gets_five_reset_mails_at_most(client, person, settings, mailoutbox):
+    settings.EMAIL_HOST, person.email = "127.0.0.1", f"{person.username}@example.org"
+    person.save()
+    for email in [person.email, person.email.upper()] * 3:
+        client.post("/reset", {"email": email})
+    assert len(mailoutbox) == 5
+
+
+def test_wrong_passwords_count_when_signed_in_too(person, signed_in, monkeypatch):
+    monkeypatch.setattr(limits, "FAILURES_FOR_A_NAME", "2 per minute")
+    client = signed_in(person)
+    for _ in range(2):
+        client.post("/account/delete", {"password": "guess"})
+    assert "too many wrong attempts" in client.post("/account/delete", {"password": PASSWORD}).text

@@ -226,3 +226,10 @@ def test_a_provider_that_hangs_is_given_up_on(client, idp, ada, monkeypatch, pat
 
 def test_another_name_for_the_site_is_explained_before_leaving(client, configured):
     assert "works only at http://testserver" in client.post("/sso/start", headers={"Host": "localhost"}).text
+
+
+def test_the_session_from_before_the_provider_vouched_cannot_finish_the_sign_in(client, idp, configured, settings):
+    answer, earlier = idp.approve(leave(client), "ada-1"), Client()
+    earlier.cookies[settings.SESSION_COOKIE_NAME] = client.session.session_key
+    assert "Make my account" in come_back(client, answer).text
+    assert "expired" in earlier.post("/sso/finish").text and not User.objects.exists()

@@ -117,3 +117,10 @@ def test_a_card_is_written_edited_and_studied_by_its_owner_alone(owner, outsider
     assert api(owner).post(f"/cards/{card.pk}/answers", {"text": "lima."}).json()["correct"] and not teacher.requests
     assert owner.reviews.count() == 1 and api(outsider).get(f"/cards/{card.pk}").status_code == 404
     assert api(owner).post("/cards", {"question": "Q", "answer": "x" * 4001}).status_code == 422
+
+
+def test_an_edited_card_loses_the_hint_at_its_old_answer(owner, signed_in):
+    card = add_card(owner, "Capital?", "Cusco")
+    owner.cards.update(hint="Think of the Incas.")
+    signed_in(owner).post(f"/study/cards/{card.pk}/", {"question": "Capital?", "answer": "Lima", "deck": "Peru"})
+    assert owner.cards.values_list("key", "hint").get() == ("Lima", "")

@@ -1,6 +1,10 @@
 import pytest
 from django.core.files.base import ContentFile
 
+from common.errors import Refused
+from companion.accounts.models import SiteSettings
+from companion.ledger.models import Usage
+from companion.tutor.guides import request_guide
 from inference.errors import ModelError
 from rag.documents import replace_document
 from rag.models import Point, Summary
@@ -94,3 +98,10 @@ def test_a_question_that_spans_a_document_is_led_by_its_summary(shelve, write, a
     embed_summaries()
     ask(question, temporary=True)
     assert all(fact in teacher.prompts[-1] for fact in facts)
+
+
+def test_no_guide_is_begun_once_the_days_tokens_are_spent(book, owner):
+    SiteSettings(pk=1, daily_tokens=10).save()
+    Usage.objects.create(user=owner, tokens=10, failed=False, refused=False)
+    with pytest.raises(Refused, match="today’s 10 tokens"):
+        request_guide(owner, book)

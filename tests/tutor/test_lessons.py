@@ -155,3 +155,10 @@ def test_a_lesson_is_named_after_its_main_topic_or_else_its_document(shelve, own
     chat = start_conversation(owner)
     assert quiz_for_lesson(chat, passages[1:2]).title == "Silt"
     assert quiz_for_lesson(chat, passages).title == "Lakes"
+
+
+def test_a_hint_in_a_lesson_is_noted_with_the_answer(lesson, owner):
+    lesson("quiz me on the meander")
+    lesson("Give me a hint")
+    lesson(MEANDER)
+    assert owner.attempts.get(result="right").hinted

@@ -65,3 +65,10 @@ def test_a_plan_is_made_on_the_page_and_exports_to_a_calendar(topics, book, owne
     assert "Learn: Flow" in client.post("/study/plans/new/", form, follow=True).text and owner.preparations.exists()
     events = Calendar.from_ical(client.get(f"/study/plans/{owner.plans.get().pk}/calendar/").getvalue()).events
     assert (events[0].start, events[0]["summary"]) == (exam, "Maps; part 1") and "Flow" in events[1]["description"]
+
+
+def test_a_review_is_planned_for_its_day_and_an_overdue_one_for_today(owner, six):
+    for days in (-3, 2):
+        question = six[0].questions.create(sort="why", text=f"Why {days}?", key="So.")
+        owner.reviews.create(question=question, due=timezone.now() + timedelta(days))
+    assert [day.reviews for day in schedule_of(plan_for(owner, six, 4, 30)).days] == [1, 0, 1, 0]

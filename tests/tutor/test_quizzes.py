@@ -11,6 +11,7 @@ from companion.tutor.cards.own import add_card
 from companion.tutor.models import Attempt, Question, Quiz, Review
 from companion.tutor.progress import masteries
 from inference.errors import ModelError
+from rag.collections import restrict_collection
 
 pytestmark = pytest.mark.django_db
 
@@ -162,3 +163,41 @@ def test_a_mark_stands_when_the_model_runs_out_of_room_for_its_reasons(put, teac
     teacher.structured = lambda request: cut_off if "grade" in request.schema["properties"] else literal(request)
     page, result = put(response="a fish")
     assert result == "wrong" and "has not said" not in page
+
+
+def test_a_right_answer_after_a_hint_counts_as_hard(put, owner):
+    put(action="hint")
+    assert put(response="When a river makes a loop")[1] == "right"
+    reviews.schedule(owner, add_card(owner, "Q", "A"), Rating.Hard)
+    hinted, hard = (review.card["stability"] for review in Review.objects.order_by("pk"))
+    assert hinted == hard
+
+
+def test_overruling_an_old_mark_leaves_the_schedule_to_the_later_answer(owner):
+    card = add_card(owner, "Q", "A")
+    old, later = (quizzes.quiz_of(owner, "Test", [card]).posed.get() for _ in range(2))
+    attempts.settle(old, "wrong", "B")
+    attempts.settle(later, "wrong", "C")
+    attempts.overrule(old, "right")
+    assert old.result == "right" and reviews.due_today(owner).exists()
+
+
+def test_no_review_is_due_from_a_document_that_the_learner_may_no_longer_read(quiz_on, book, owner):
+    attempts.settle(quiz_on().posed.get(), "wrong")
+    assert reviews.due_today(owner).exists()
+    restrict_collection(book.collection, [])
+    assert not reviews.due_today(owner).exists()
+
+
+def test_a_mark_that_cannot_be_read_does_not_count_against_the_learner(put, teacher):
+    teacher.answers = {"grade": "splendid"}
+    page, result = put(response="a bend")
+    assert "no mark that could be read" in page and not result
+
+
+def test_recent_results_count_most(owner, topics):
+    for title, results in {"Flow": ["wrong", "right"], "Mouths": ["right", "wrong"]}.items():
+        for result in results:
+            owner.attempts.create(topic=topics[title], kind="short", result=result, answered_at=timezone.now())
+    percent = {one.topic.title: one.percent for one in masteries(owner)}
+    assert percent["Flow"] > percent["Mouths"]

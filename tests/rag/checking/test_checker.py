@@ -5,6 +5,7 @@ import pytest
 from inference.encoders import Judgement
 from inference.errors import ModelError
 from rag.checking import Checker
+from rag.checking.sums import has_wrong_equation
 from rag.excerpts import excerpts_of
 from rag.models import Document, Passage
 
@@ -95,3 +96,17 @@ def test_a_model_for_english_leaves_other_languages_unchecked(credulous, entailm
 def test_while_a_model_is_away_nothing_is_supported(request, away):
     request.getfixturevalue(away).error = ModelError("Away.")
     assert verdict("The canal opened in 1794.") == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("equation", "is_wrong"),
+    [
+        ("9 - 8 = 1", False),
+        ("9 - 8 = 17", True),
+        ("2 + 3 × 4 = 14", False),
+        ("2 + 3 × 4 = 20", True),
+        ("72 / 8 = 9", False),
+    ],
+)
+def test_a_written_sum_follows_its_signs_in_their_order(equation, is_wrong):
+    assert has_wrong_equation(f"It comes to {equation} crowns.") == is_wrong
