@@ -63,9 +63,16 @@ class Draft:
                 check = Check("unchecked")
             elif check.verdict == "contradicted" and not _is_sure_contradiction(check, stance, has_support):
                 check = replace(check, verdict="unsupported", excerpts=())
+            elif check.verdict == "supported" and self._is_chance_support(check):
+                check = Check("unsupported")
             self._mark(segment, check)
         self.unchecked += [(segment.start, segment.end) for segment in claims[MOST_CHECKED:]]
         return ""
+
+    def _is_chance_support(self, check: Check) -> bool:
+        """In a reply that has so far come from the model alone, a commonplace may be entailed by a far-off sentence."""
+        has_no_source_yet = bool(self.unsupported) and not self.cited
+        return has_no_source_yet and check.closeness < self._drawn_from
 
     def _mark(self, segment: Segment, check: Check) -> None:
         text = self.content[segment.start : segment.end]

@@ -131,7 +131,8 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
     elif evidence.broad or evidence.disagreement or reading.purpose in ("chat", "listing"):
         parts = [_OPEN_TASK]
     else:
-        parts = [_FACT_TASK if reading.purpose == "fact" else _SHORT_TASK]
+        wants_bare_fact = sources_only and reading.purpose == "fact"
+        parts = [_FACT_TASK if wants_bare_fact else _SHORT_TASK]
         is_weak = evidence.strength == "weak"
         if is_weak and not sources_only:
             parts.append(_IF_BESIDE_THE_POINT)

@@ -233,3 +233,20 @@ def test_edit_and_regenerate_use_the_options_that_the_page_shows(ask, model, sig
     signed_in(owner).post(reverse(action, args=[message_id]), options)
     work_off()
     assert len(model.requests) == 1 and reply.conversation.replies.latest("pk").abstained
+
+
+@pytest.mark.parametrize(
+    ("opening", "closeness", "is_cited"),
+    [("unsupported", 0.5, False), ("unsupported", 0.9, True), ("supported", 0.5, True)],
+)
+def test_far_off_support_does_not_make_the_models_own_answer_look_sourced(
+    opening, closeness, is_cited, shelve, ask, model, monkeypatch
+):
+    def check(self, sentence, before):
+        source = self._shown[-1]
+        return Check("supported", [source], source, closeness) if before else Check(opening, [source])
+
+    shelve({"mill.md": MILL})
+    monkeypatch.setattr(ReplyChecker, "check", check)
+    model.reply = "The mill was built of oak. Buildings need care."
+    assert ask("When was the mill built?").citations.filter(end=len(model.reply)).exists() == is_cited
