@@ -58,7 +58,7 @@ class CollectionConsumer(LibraryConsumer):
     def parts(self) -> dict[str, str]:
         context = listing.collection_context(self.user, self.route["collection_id"], self.query)
         page = context["documents"]
-        parts = {"tabs": self.draw("collection_tabs", dict(context))}
+        parts = {"tabs": self.draw("collection_tabs", context)}
         if context["collection"].is_own:
             parts["quota"] = self.draw("quota", {"quota": quota_of(self.user.pk)})
         listed = (page.paginator.num_pages, *(document.pk for document in page))
@@ -66,7 +66,7 @@ class CollectionConsumer(LibraryConsumer):
         if listed == self._listed:
             return parts | rows
         self._listed, self._sent = listed, dict(rows)  # the list brings its rows along
-        return parts | {"list": self.draw("document_list", dict(context))} | rows
+        return parts | {"list": self.draw("document_list", context)} | rows
 
 
 class DocumentConsumer(LibraryConsumer):

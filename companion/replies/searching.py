@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from rag.access import Scope
 from rag.answering import Corrections, Evidence, Reading, gather, glance, read_message
 from rag.answering.short_answers import with_short_answer
 from rag.excerpts import Excerpt
+from rag.models import Document
 from rag.retrieval.hybrid import Method
 
 LONGEST_QUERY_SHOWN = 120
@@ -38,8 +40,9 @@ class Searching:
         reading = read_message(
             text, self._scope, self._model, earlier, cancellation=cancellation, before_rewriting=show_a_first_search
         )
-        if self._scope.attachment_ids and self._question.attachments.exclude(collection=None).exists():
-            return replace(reading, document_ids=self._sent_with_message())  # it was picked from the library
+        picked_from_library = any(document.collection_id for document in self._sent_with_message)
+        if picked_from_library:
+            return replace(reading, document_ids=[document.pk for document in self._sent_with_message])
         return reading
 
     def gather(self, reading: Reading, *, many_are_waiting: bool) -> Evidence:
@@ -55,13 +58,14 @@ class Searching:
 
     def _search(self, reading: Reading, method: Method) -> Evidence:
         corrections = Corrections(settings.LIBRARY_CORRECTIONS, self._model, self._show_query)
-        sent = self._sent_with_message()
+        sent = [document.pk for document in self._sent_with_message]
         return gather(reading, self._scope, method=method, corrections=corrections, just_attached=sent)
 
-    def _sent_with_message(self) -> list[int]:
+    @cached_property
+    def _sent_with_message(self) -> list[Document]:
         if not self._scope.attachment_ids:
             return []
-        return list(self._question.attachments.values_list("pk", flat=True))
+        return list(self._question.attachments.only("collection"))
 
     def _show_query(self, query: str) -> None:
         self._draft.step = _("Searching again, for “%(query)s”…") % {"query": query[:LONGEST_QUERY_SHOWN]}

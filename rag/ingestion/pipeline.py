@@ -84,8 +84,7 @@ def _is_attachment(document: Document) -> bool:
 
 
 def _another_waits_to_be_read(document: Document) -> bool:
-    waiting = Document.objects.filter(status=Document.Status.QUEUED, heartbeat_at__lte=Now())
-    return waiting.filter(Q(indexed_at=None) | ~Q(replacement="")).exists()
+    return jobs.due(Document).filter(Q(indexed_at=None) | ~Q(replacement="")).exists()
 
 
 def _go_to_back_of_queue(document: Document, lease: Lease) -> None:

@@ -98,17 +98,16 @@ def _score(
     if query is None:
         return index.scores(), {}
     vector, space = query
-    if index.count <= EXACT_UP_TO:
-        keywords = index.scores()
-        also = list(keywords.best(CANDIDATES)) if with_keywords else []
-        cosines = nearest(vector, space, readable, CANDIDATES, exact=True, also=also)
+    is_small = index.count <= EXACT_UP_TO
+    if is_small:
+        keywords, cosines = index.scores(), {}
     else:
         with ThreadPoolExecutor(1) as beside:  # Python scores the words while PostgreSQL walks its index
             scoring = beside.submit(index.scores)
             cosines = nearest(vector, space, readable, CANDIDATES, exact=False, also=[])
         keywords = scoring.result()
-        also = list(keywords.best(CANDIDATES)) if with_keywords else []
-        cosines |= nearest(vector, space, readable, 0, exact=True, also=also)
+    also = list(keywords.best(CANDIDATES)) if with_keywords else []
+    cosines |= nearest(vector, space, readable, CANDIDATES if is_small else 0, exact=True, also=also)
     return keywords, {pk: closeness(cosine, space.embedder) for pk, cosine in cosines.items()}
 
 

@@ -55,10 +55,6 @@ class KeywordScores:
         return {pk: float(self.scores[pk - self.first_id]) for pk in known}
 
 
-def keyword_scores(query: str, scope: CheckedScope) -> KeywordScores:
-    return KeywordIndex(query, scope).scores()
-
-
 class _Row(NamedTuple):
     """Of a segment, a posting or a passage that is in no segment."""
 

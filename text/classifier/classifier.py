@@ -53,6 +53,7 @@ class Classifier:
         )
         self._kernel_models.clear()
         self.__dict__.pop("_shipped", None)
+        self.__dict__.pop("_shipped_kernel_model", None)
 
     @property
     def trained_with(self) -> str:
@@ -64,7 +65,7 @@ class Classifier:
 
     def load(self) -> None:
         """Read the shipped weights now, so that the first text need not wait for them."""
-        self._kernel_models.setdefault(self.trained_with, _kernel_model_from(self._shipped)).prepare()
+        self._shipped_kernel_model.prepare()
 
     def scores_by_spelling(self, texts: Sequence[str]) -> Vectors:
         return NgramModel(self._shipped["ngrams"]).scores(texts)
@@ -84,14 +85,17 @@ class Classifier:
     def _shipped(self) -> dict[str, np.ndarray]:
         return _read_arrays(self.weights_file)
 
+    @cached_property
+    def _shipped_kernel_model(self) -> KernelModel:
+        return _kernel_model_from(self._shipped)
+
     def _kernel_model(self, embedder: Embedder, cache: Path | None) -> KernelModel:
         name = embedder.name
+        if name == self.trained_with:
+            return self._shipped_kernel_model
         with self._fitting:
             if name not in self._kernel_models:
-                if name == self.trained_with:
-                    self._kernel_models[name] = _kernel_model_from(self._shipped)
-                else:
-                    self._kernel_models[name] = self._load_or_fit(embedder, cache)
+                self._kernel_models[name] = self._load_or_fit(embedder, cache)
             return self._kernel_models[name]
 
     def _load_or_fit(self, embedder: Embedder, cache: Path | None) -> KernelModel:

@@ -49,7 +49,7 @@ def worker(*queues: str, threads: int, niceness: int = 0) -> None:
 
 
 def replies() -> None:
-    warm_up()
+    warm_up()  # `serve` has no preload; after one, this costs nothing
     worker("replies", "study", threads=128)  # both mostly wait on the model
 
 

@@ -1,42 +1,14 @@
-"""What memory keeps. Conversations and messages belong to chat, so they appear here as plain ids."""
+"""What is known about a user, the requests to forget it, and whether they want it kept at all."""
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from pgvector.django import HalfVectorField
 
-from common.jobs import Job, Priority
-from search.terms import terms as terms_of
-
-
-class Searchable(models.Model):
-    """A text and its index share a row, so one transaction writes or erases both."""
-
-    terms = ArrayField(models.TextField(), default=list, editable=False)
-    vector = HalfVectorField(null=True, editable=False)
-    embedder = models.TextField(blank=True, default="", editable=False)  # who made the vector; "" while it is due
-
-    class Meta:
-        abstract = True
-
-    def index_anew(self, text: str) -> None:
-        """Set the terms, and leave the vector due. Nothing is saved."""
-        self.terms = terms_of(text)
-        self.vector = None
-        self.embedder = ""
-
-
-class Reach(models.IntegerChoices):
-    """How far a text may travel. The higher, the less."""
-
-    OPEN = 0
-    CONVERSATION = 1  # only to a model, and only in its own conversation
-    LOCAL_MODEL = 2  # the same, but not to a remote model
-    NOWHERE = 3
+from memory.models.base import Reach, Searchable
 
 
 class Forgetting(models.Model):
@@ -216,86 +188,6 @@ class Mention(models.Model):
         return f"Mention {self.pk}"
 
 
-class UtteranceQuerySet(models.QuerySet["Utterance"]):
-    def withheld(self) -> "UtteranceQuerySet":
-        """Those of which something must stay in its conversation."""
-        partly = ~Q(private_spans=[]) & ~Q(open_text=F("text"))
-        return self.filter(Q(reach__gt=Reach.OPEN) | Q(cut=True) | partly)
-
-    def light(self) -> "UtteranceQuerySet":
-        return self.defer("vector", "terms")
-
-
-class Utterance(Searchable):
-    """Memory's copy of a message, with where it came from and how far it may travel."""
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="utterances", db_index=False)
-    conversation_id = models.BigIntegerField()
-    message_id = models.BigIntegerField()
-    external_id = models.TextField(blank=True, default="")
-    role = models.CharField(max_length=12)
-    said_at = models.DateTimeField()
-
-    text = models.TextField(blank=True)  # without secrets and forgotten words
-    open_text = models.TextField(blank=True)  # what may leave its conversation; the index is made from this
-    screened = models.BooleanField(default=False)  # it has been read for secrets and private matters
-    private_spans = models.JSONField(default=list, db_default=[])  # where in `text` the private matters are
-    personal = models.BooleanField(default=False, db_default=False)  # it seems to tell of the user's life
-    cut = models.BooleanField(default=False)  # words were taken out, so models get `text` instead of the message
-    erasable = models.BooleanField(default=False)  # the transcript still shows the words that were cut
-
-    # The origin of a reply.
-    answers = models.BigIntegerField(null=True)
-    given_messages = ArrayField(models.BigIntegerField(), default=list, db_default=[])
-    given_memories = ArrayField(models.BigIntegerField(), default=list, db_default=[])
-
-    limit = models.PositiveSmallIntegerField(choices=Reach, default=Reach.OPEN, db_default=0)  # its own, for good
-    reach = models.PositiveSmallIntegerField(choices=Reach, default=Reach.OPEN, db_default=0)  # with its origin's
-    hidden = models.BooleanField(default=False, db_default=False)  # another version of the message is shown
-
-    learnable = models.BooleanField(default=True)  # false if said while learning was paused
-    imported = models.BooleanField(default=False)  # and so distilled only on request
-    distilled = models.BooleanField(default=False)
-
-    objects = UtteranceQuerySet.as_manager()
-
-    class Meta:
-        indexes = [
-            GinIndex(fields=["terms"], name="utterance_terms", fastupdate=False),
-            models.Index(fields=["user", "conversation_id", "message_id"], name="utterance_in_order"),
-            models.Index(fields=["user", "said_at"], name="utterance_by_time"),
-            models.Index(fields=["user", "embedder"], name="utterance_by_embedder"),
-            models.Index(fields=["user"], condition=Q(screened=False), name="utterance_unscreened"),
-            models.Index(fields=["user"], condition=Q(erasable=True), name="utterance_erasable"),
-        ]
-        constraints = [models.UniqueConstraint(fields=["user", "message_id"], name="one_utterance_per_message")]
-
-    def __str__(self) -> str:
-        return f"Utterance {self.pk}"
-
-    @property
-    def is_withheld(self) -> bool:
-        return self.reach > Reach.OPEN or self.cut or (bool(self.private_spans) and self.open_text != self.text)
-
-
-class Summary(models.Model):
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="summaries", db_index=False)
-    conversation_id = models.BigIntegerField()
-    text = models.TextField()
-    theme = models.CharField(max_length=120, blank=True, default="", db_default="")  # empty until the model has written
-    corrected = models.BooleanField(default=False, db_default=False)  # by the user, so no model writes it again
-    tenor = models.CharField(max_length=40, blank=True, default="")
-    through_message_id = models.BigIntegerField()  # the last message that it covers
-    updated_at = models.DateTimeField(default=timezone.now)  # when that message was said
-
-    class Meta:
-        verbose_name_plural = "summaries"
-        constraints = [models.UniqueConstraint(fields=["user", "conversation_id"], name="one_summary_per_conversation")]
-
-    def __str__(self) -> str:
-        return f"Summary {self.pk}"
-
-
 class Preferences(models.Model):
     class Mode(models.TextChoices):
         ON = "on", _("On")
@@ -310,45 +202,3 @@ class Preferences(models.Model):
 
     def __str__(self) -> str:
         return f"Memory preferences of user {self.pk}"
-
-
-class Distillation(Job):
-    task = "memory.tasks.distill"
-    queue = "distill"
-    # What was just said goes before a history that is being imported.
-    priority = models.Case(models.When(whole=False, then=Priority.AWAITED.value), default=Priority.USUAL.value)
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    conversation_id = models.BigIntegerField(unique=True)
-    whole = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"Distillation {self.pk}"
-
-
-class Indexing(Job):
-    """Makes the vectors that one user's rows lack."""
-
-    task = "memory.tasks.index"
-    queue = "distill"
-
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return f"Indexing {self.pk}"
-
-
-class TidyUp(Job):
-    """Looks through one user's memories for junk and doubles. It only proposes."""
-
-    task = "memory.tasks.tidy"
-    queue = "distill"
-
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    total = models.PositiveIntegerField(default=0)
-    done = models.PositiveIntegerField(default=0)
-    last_memory_id = models.BigIntegerField(default=0)  # where to carry on after a restart
-    proposals = models.JSONField(default=list)  # pairs of ids: a memory, and the one that it doubles or null for junk
-
-    def __str__(self) -> str:
-        return f"Tidy-up {self.pk}"
