@@ -10,7 +10,7 @@ from companion.accounts.models import User
 from companion.accounts.tokens import issue_token
 from companion.chat.conversations import start_conversation
 from companion.chat.models import Message
-from inference.prepare.catalogue import ENCODERS
+from inference.catalogue import ENCODERS
 from memory.models import Memory, Utterance
 from search.terms import terms
 

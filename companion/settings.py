@@ -258,4 +258,6 @@ for _network in os.environ.get("COMPANION_ALLOWED_NETWORKS", "").replace(",", " 
         ALLOWED_NETWORKS.append(ip_network(_network, strict=False))
     except ValueError:
         sys.exit(f"COMPANION_ALLOWED_NETWORKS takes networks such as 192.168.1.0/24, and {_network} is not one.")
-TESSERACT = "companion.running.local.programs.tesseract"  # dotted path of a function that returns the executable
+# Dotted paths of functions that return these executables, and fetch them if need be.
+TESSERACT = "companion.running.local.programs.tesseract"
+RCLONE = "companion.running.local.programs.rclone"

@@ -11,6 +11,8 @@ from configparser import RawConfigParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.conf import settings
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -21,8 +23,6 @@ from common.text import clean_text
 from companion.connectors.models import Connector, Item
 from companion.connectors.rclone_errors import explain
 from companion.connectors.sources import Entry
-from companion.running.local.errors import SetupError
-from companion.running.local.programs import rclone
 from rag.files import limits
 from rag.ingestion.syncing import is_hidden
 
@@ -155,8 +155,8 @@ class RcloneSource:
 
 def _program() -> Path:
     try:
-        return rclone()
-    except SetupError as error:
+        return import_string(settings.RCLONE)()
+    except Exception as error:  # whatever stops the download, the admin needs to read its cause
         raise Refused(str(error)) from None
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from inference import catalogue
 from inference.choice import Chosen, read_choice, write_choice
 from inference.engines import CHAT_FILES, EngineName, engine_asked, engine_of
 from inference.errors import DiskFull, EngineFailed, HubUnreachable, SetupError, UnsuitableModel
-from inference.prepare import catalogue
 
 if TYPE_CHECKING:
     from inference.prepare.model_cache import ModelCache

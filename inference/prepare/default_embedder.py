@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from inference.catalogue import ENCODERS
 from inference.encoders import Vectors
-from inference.prepare.catalogue import ENCODERS
 from inference.prepare.model_cache import ModelCache
 from inference.server.encoding import TextEmbedder
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from inference import catalogue
 from inference.engines import EngineName
 from inference.hub import free_space
 from inference.listing import ListedModel
-from inference.prepare import catalogue
 from inference.prepare.fetch import CONVERSION_SHARES
 from inference.prepare.model_cache import ModelCache
 from inference.progress import size_in_words

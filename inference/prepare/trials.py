@@ -104,7 +104,7 @@ def _try_encoder(engine: EngineName) -> bool:
     import numpy as np
 
     from inference.prepare.tiny_models import write_encoder
-    from inference.server.networks import open_network
+    from inference.server.opening import open_network
 
     with tempfile.TemporaryDirectory() as scratch:
         write_encoder(Path(scratch))

@@ -25,7 +25,7 @@ def serve(url: str, cache: Path, home: Path, chat: bool) -> None:
     engine = Engine(choice["chat"].path(cache)) if chat else None
     try:
         # These are slow to import, so the engine is started first.
-        from inference.server.changing import ModelChanger
+        from inference.prepare.changing import ModelChanger
         from inference.server.service import Service
         from inference.server.web import WebServer
 

@@ -9,7 +9,8 @@ import numpy as np
 from inference.encoders import Vectors, is_e5
 from inference.engines import EngineName
 from inference.model_files import read_json
-from inference.server.networks import Head, open_network
+from inference.server.networks import Head
+from inference.server.opening import open_network
 from inference.server.tokenizing import load_tokenizer
 
 BATCH_TOKENS = 512  # larger batches are no faster, and keep a person waiting longer

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 
-from inference.prepare.catalogue import this_machine
+from inference.catalogue import this_machine
 from inference.server.networks import Head
 
 # Threads that spin while they wait crawl when they share their cores with the database and the web server.

@@ -6,7 +6,6 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.engines import EngineName
 from inference.errors import UnsuitableModel
 from inference.model_files import read_config
 from inference.weights import Weights
@@ -46,17 +45,3 @@ class BertFolder:
         if "classifier.weight" in self._weights.stored:
             return f"{self._prefix}pooler.dense", "classifier"
         return "classifier.dense", "classifier.out_proj"
-
-
-def open_network(folder: Path, head: Head, engine: EngineName) -> Network:
-    """Only the engine that is used is imported, since the other may not run on this machine."""
-    if engine == "llamacpp":
-        from inference.server.llamacpp_bert import LlamaCppBert
-
-        return LlamaCppBert(folder, head)
-    from inference.server.bert import Bert
-    from inference.server.deberta import Deberta
-
-    if head == "score" and read_config(folder).get("model_type") in Deberta.families:
-        return Deberta(folder)
-    return Bert(folder, head)

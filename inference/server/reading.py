@@ -9,7 +9,7 @@ import numpy as np
 from inference.encoders import Reading
 from inference.engines import EngineName
 from inference.server.encoding import LONGEST_CHARACTERS, LONGEST_TOKENS, Turn
-from inference.server.networks import open_network
+from inference.server.opening import open_network
 from inference.server.tokenizing import json_tokenizer
 
 LONGEST_ANSWER_TOKENS = 40

@@ -120,7 +120,7 @@ def _die_with(parent_id: int) -> None:
 
 
 def main() -> None:
-    if os.nice(0) > 0:  # a background worker started it, so nobody is watching
+    if os.nice(0) > 0:  # what started it runs in the background; a page's or a reply's parser keeps its priority
         os.nice(MORE_NICENESS)
     parent = _Parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -5,9 +5,10 @@ from contextlib import closing
 
 from rag.parsers import media
 from rag.parsers.document import Block, ParsedDocument, ParsedPage, UnreadableFile
+from rag.parsers.elements import attribute, every
 from rag.parsers.encoding import decode
 from rag.parsers.html import page_blocks
-from rag.parsers.office.package import Package, attribute, every, resolve
+from rag.parsers.office.package import Package, resolve
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source
 

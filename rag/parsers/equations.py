@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from rag.parsers.appearance import grouped
-from rag.parsers.office.package import Element, attribute, child, name_of
+from rag.parsers.elements import Element, attribute, child, name_of
 
 _INVISIBLE_OPERATORS = str.maketrans({"\u2061": " ", "\u2062": "", "\u2063": ",", "\u2064": ""})
 _ENDS_IN_SCRIPT = re.compile(r"[_^][^\W_]+$")

@@ -10,11 +10,11 @@ from rag.parsers import media
 from rag.parsers.appearance import box, lowered, raised
 from rag.parsers.cleaning import clean_text
 from rag.parsers.document import Block, ParsedDocument, ParsedPage
+from rag.parsers.elements import Element, count_of
 from rag.parsers.encoding import decode
 from rag.parsers.equations import mathml, mathml_name
 from rag.parsers.grid import Cell, nested_table_blocks
 from rag.parsers.navigation import drop, drop_navigation
-from rag.parsers.office.package import Element, count_of
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source
 from rag.parsers.styling import apply_styles

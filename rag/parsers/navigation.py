@@ -2,7 +2,7 @@
 
 import re
 
-from rag.parsers.office.package import Element
+from rag.parsers.elements import Element
 
 _ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"}
 _LINK_LISTS = re.compile(r"(^|[\s_-])(nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|footer|share|social|related|pagination|catlinks|dropdown)($|[\s_-])", re.I)  # fmt: skip

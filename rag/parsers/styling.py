@@ -8,7 +8,7 @@ import cssselect2
 import tinycss2
 from lxml import etree
 
-from rag.parsers.office.package import Element
+from rag.parsers.elements import Element
 from rag.parsers.omissions import Omission
 
 _PROPERTIES = {"text-decoration": "line", "text-decoration-line": "line", "vertical-align": "height"}

@@ -12,7 +12,7 @@ from rag.parsers import image, media
 from rag.parsers.cleaning import UNSPACED_SCRIPT, letters_of
 from rag.parsers.document import Box, UnreadableFile
 from rag.parsers.ocr import Ocr
-from rag.parsers.pdf.geometry import Word
+from rag.parsers.pages.geometry import Word
 from rag.parsers.pdf.page import box_on_page, draw, open_pdf, read_page
 from rag.parsers.protocol import Source
 

@@ -124,7 +124,7 @@ def test_a_refreshed_token_is_sealed_and_used_next_time_even_if_the_listing_fail
         "sys.exit(1)\n"
     )
     program.chmod(0o700)
-    monkeypatch.setattr("companion.connectors.rclone.rclone", lambda: program)
+    monkeypatch.setattr("companion.running.local.programs.rclone", lambda: program)
     connector = connect("dropbox", token='Paste this ---> {"access_token": "hush%"} <---End paste')
     sync(connector)
     sync(connector)

@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.real_models, pytest.mark.django_db]
 
 PAGE = "/manage/models/built-in"
 SERVER = f"""
-from inference.prepare import catalogue
+from inference import catalogue
 from inference.server.__main__ import main
 
 catalogue.CHAT_MODELS = (

@@ -7,13 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from inference import catalogue
+from inference.catalogue import Entry, Machine
 from inference.choice import read_choice
 from inference.engines import CHAT_FILES, engine_of
 from inference.errors import DiskFull, EngineFailed, HubUnreachable, SetupError, UnsuitableModel
 from inference.hub import SPARE_BYTES
 from inference.listing import Listing
-from inference.prepare import catalogue
-from inference.prepare.catalogue import Entry, Machine
 from inference.prepare.choosing import prepare
 from inference.prepare.fitting import list_chat_models
 from tests.mock_hub import MockHub

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from companion.running.local.config import load_config
+from inference.catalogue import ENCODERS
 from inference.errors import UnsuitableModel
-from inference.prepare.catalogue import ENCODERS
 from inference.prepare.model_cache import ModelCache
 from inference.server.entailment import TextEntailment
 from inference.server.tokenizing import json_tokenizer, load_tokenizer

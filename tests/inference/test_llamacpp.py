@@ -15,7 +15,7 @@ from inference.prepare.trials import require_working
 from inference.server.engine import Engine
 from inference.server.generation import GenerationRequest
 from inference.server.llamacpp_chat import LlamaCppPipeline
-from inference.server.networks import open_network
+from inference.server.opening import open_network
 from tests.servers import wait_for
 
 

@@ -3,7 +3,7 @@ from importlib import import_module
 import pytest
 
 from companion.training import CLASSIFIERS
-from inference.prepare.catalogue import ENCODERS
+from inference.catalogue import ENCODERS
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

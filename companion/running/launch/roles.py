@@ -14,7 +14,6 @@ from setproctitle import setproctitle
 
 from companion.celery import app
 from companion.replies.warming import warm_up
-from companion.running.launch.serve import scheduler_pulse
 
 NICENESS = 3  # background work yields to replies, but not so far that one user's replies starve another's upload
 
@@ -57,7 +56,7 @@ class PulsingScheduler(PersistentScheduler):
     """Touches a file at each tick, for `serve scheduler --check`."""
 
     def tick(self, *args: object, **kwargs: object) -> float:
-        scheduler_pulse(settings.CONFIG).touch()
+        settings.CONFIG.scheduler_pulse.touch()
         return super().tick()
 
 

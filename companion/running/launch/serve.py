@@ -32,10 +32,6 @@ def serve(words: list[str]) -> None:
         _serve_django(options.role)
 
 
-def scheduler_pulse(config: Config) -> Path:
-    return config.state / "scheduler-pulse"
-
-
 def _write_secrets(folder: Path) -> None:
     for name in PRIVATE_SECRETS:
         ensure_secret(folder / name)
@@ -72,7 +68,7 @@ def _problem(role: str, config: Config) -> str:
         status = BuiltinServer(config.inference_url, config.inference_key).status()
         return "" if status.ready else status.detail
     if role == "scheduler":
-        pulse = scheduler_pulse(config)
+        pulse = config.scheduler_pulse
         ticking = pulse.exists() and time.time() - pulse.stat().st_mtime < SCHEDULER_QUIET_SECONDS
         return "" if ticking else "The scheduler is not running."
     from redis import RedisError

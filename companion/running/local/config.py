@@ -63,6 +63,10 @@ class Config:
         """Locks, process records and the private servers' passwords. Nothing here belongs in a backup."""
         return self.home / "state"
 
+    @property
+    def scheduler_pulse(self) -> Path:
+        return self.state / "scheduler-pulse"
+
 
 def load_config(env: Mapping[str, str] = os.environ) -> Config:
     home = _folder(env, "COMPANION_HOME") or default_home().resolve()

@@ -9,8 +9,8 @@ from latex2mathml.converter import convert_to_element
 from lxml import etree
 
 from rag.parsers.cleaning import one_line
+from rag.parsers.elements import Element, every, name_of
 from rag.parsers.equations import mathml
-from rag.parsers.office.package import Element, every, name_of
 
 _UNPRINTED = re.compile(r"\\(label|tag\*?)\{[^{}]*\}|\\(nonumber|notag|ensuremath|xspace)\b")
 _ALIGNED = re.compile(r"\\(begin|end)\{(aligned|split|gathered)\}")

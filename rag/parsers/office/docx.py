@@ -9,12 +9,13 @@ from email import message_from_bytes
 from rag.parsers import media
 from rag.parsers.appearance import Appearance, box, in_font
 from rag.parsers.document import Block, ParsedDocument, ParsedPage
+from rag.parsers.elements import Element, attribute, child, count_of, every, is_on, name_of
 from rag.parsers.equations import omml
 from rag.parsers.grid import Cell, cell_text, nested_table_blocks
 from rag.parsers.ocr import Ocr
 from rag.parsers.office.drawing import Drawing
 from rag.parsers.office.numbering import Numbering
-from rag.parsers.office.package import HEIGHTS, Element, Package, attribute, child, count_of, every, is_on, name_of
+from rag.parsers.office.package import HEIGHTS, Package
 from rag.parsers.office.pictures import read_pictures
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source

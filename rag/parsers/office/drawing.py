@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rag.parsers.appearance import BOXES, Appearance, in_font
 from rag.parsers.document import Block
+from rag.parsers.elements import Element, attribute, child, count_of, every, is_true, name_of
 from rag.parsers.equations import omml
 from rag.parsers.grid import Cell, lay_out, table_blocks
-from rag.parsers.office.package import Element, Package, attribute, child, count_of, every, is_true, name_of
+from rag.parsers.office.package import Package
 from rag.parsers.omissions import Omission
 
 _ICON_SIZE = 720_000  # 2 cm, in Office's unit

@@ -3,7 +3,7 @@
 import re
 
 from rag.parsers.appearance import BOXES, in_font
-from rag.parsers.office.package import Element, attribute, child, count_of, every
+from rag.parsers.elements import Element, attribute, child, count_of, every
 
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}  # fmt: skip
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from rag.parsers import media
 from rag.parsers.appearance import Appearance, box
 from rag.parsers.document import Block, ParsedDocument, ParsedPage, UnreadableFile
+from rag.parsers.elements import Element, attribute, child, count_of, every, is_true, name_of
 from rag.parsers.equations import mathml
 from rag.parsers.grid import Cell, cell_text, lay_out, nested_table_blocks, sheet_blocks
-from rag.parsers.office.package import Element, Package, attribute, child, count_of, every, is_true, name_of, resolve
+from rag.parsers.office.package import Package, resolve
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source
 

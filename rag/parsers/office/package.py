@@ -1,17 +1,16 @@
-"""A ZIP of XML parts, as DOCX, PPTX, OpenDocument and EPUB are. Names are matched without their namespaces."""
+"""A ZIP of XML parts, as DOCX, PPTX, OpenDocument and EPUB are."""
 
 import posixpath
 from collections.abc import Iterator
-from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
 from rag.parsers.archive import open_zip
 from rag.parsers.document import UnreadableFile
+from rag.parsers.elements import Element
 from rag.parsers.protocol import Source
 
-Element: TypeAlias = etree._Element
 HEIGHTS = {"superscript": 1, "subscript": -1}
 _PARSER = etree.XMLParser(
     resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
@@ -73,35 +72,3 @@ class Package:
 def resolve(part: str, address: str) -> str:
     address = unquote(address.partition("#")[0]).replace("\\", "/")
     return posixpath.normpath(posixpath.join("/", posixpath.dirname(part), address)).lstrip("/")
-
-
-def name_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
-def attribute(element: Element | None, name: str) -> str:
-    items = element.items() if element is not None else []
-    return next((value for key, value in items if key.rpartition("}")[2] == name), "")
-
-
-def child(element: Element | None, *path: str) -> Element | None:
-    for name in path:
-        element = None if element is None else next(element.iterchildren("{*}" + name), None)
-    return element
-
-
-def every(element: Element, *names: str) -> Iterator[Element]:
-    return element.iter(*("{*}" + name for name in names))
-
-
-def is_true(value: str) -> bool:
-    return value in ("1", "true", "on")
-
-
-def is_on(switch: Element | None) -> bool:
-    """An element such as <strike/> holds unless its value says otherwise."""
-    return switch is not None and is_true(attribute(switch, "val") or "true")
-
-
-def count_of(text: str, most: int, default: int = 1) -> int:
-    return min(int(text), most) if text.isdecimal() else default

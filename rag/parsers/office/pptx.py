@@ -4,9 +4,10 @@ from contextlib import closing
 
 from rag.parsers import media
 from rag.parsers.document import Block, ParsedDocument, ParsedPage
+from rag.parsers.elements import every
 from rag.parsers.ocr import Ocr
 from rag.parsers.office.drawing import Drawing
-from rag.parsers.office.package import Package, every
+from rag.parsers.office.package import Package
 from rag.parsers.office.pictures import read_pictures
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source

@@ -12,21 +12,11 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from rag.parsers import media
 from rag.parsers.appearance import Appearance
 from rag.parsers.document import Block, ParsedDocument, ParsedPage
+from rag.parsers.elements import Element, attribute, child, count_of, every, is_on, is_true, name_of
 from rag.parsers.grid import Row, merged, sheet_blocks
 from rag.parsers.office.drawing import Drawing
 from rag.parsers.office.number_formats import shown
-from rag.parsers.office.package import (
-    HEIGHTS,
-    Element,
-    Package,
-    attribute,
-    child,
-    count_of,
-    every,
-    is_on,
-    is_true,
-    name_of,
-)
+from rag.parsers.office.package import HEIGHTS, Package
 from rag.parsers.omissions import Omission, warning_of
 from rag.parsers.protocol import Source
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from rag.parsers.pdf.geometry import TICKED, UNTICKED, Rectangle, Word, upright
+from rag.parsers.pages.geometry import TICKED, UNTICKED, Rectangle, Word, upright
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13  # among a field's flags

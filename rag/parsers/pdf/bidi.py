@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
-from rag.parsers.pdf.geometry import RIGHT_TO_LEFT, Word, is_right_to_left, side_by_side
+from rag.parsers.pages.geometry import RIGHT_TO_LEFT, Word, is_right_to_left, side_by_side
 
 _LEFT_TO_RIGHT_SIGN = "[0-9A-Za-z\xc0-\u052f\u0660-\u0669\u06f0-\u06f9]"
 _STRETCH = re.compile(f"{_LEFT_TO_RIGHT_SIGN}(?:[-.,:/@_'+\u066b\u066c]*{_LEFT_TO_RIGHT_SIGN})*|.", re.S)

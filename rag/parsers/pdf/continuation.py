@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from rag.parsers.cleaning import letters_of
-from rag.parsers.pdf.geometry import Rectangle, Run, Span, Table, runs_of
-from rag.parsers.pdf.paragraphs import Passage
+from rag.parsers.pages.geometry import Rectangle, Run, Span, Table, runs_of
+from rag.parsers.pages.paragraphs import Passage
 
 _CONTINUED = re.compile(r"\b(continu|cont['’]?d|cont\.|fortsetzung|suite\b|vervolg|segue\b)|续|続|продолжение", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")

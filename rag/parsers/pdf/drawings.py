@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from rag.parsers.pages.geometry import Rectangle, upright
 from rag.parsers.pdf import calls
-from rag.parsers.pdf.geometry import Rectangle, upright
 
 Point = tuple[float, float]
 Step = tuple[Point, bool]  # where the pen goes, and whether in a straight line

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
-from rag.parsers.pdf.geometry import TICKED, UNTICKED, Word, WordIndex, runs_of, side_by_side
+from rag.parsers.pages.geometry import TICKED, UNTICKED, Word, WordIndex, runs_of, side_by_side
 
 _BLANK = re.compile(r"[_.…]{4,}")
 

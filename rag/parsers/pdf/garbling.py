@@ -2,7 +2,7 @@
 
 import re
 
-from rag.parsers.pdf.geometry import Word
+from rag.parsers.pages.geometry import Word
 
 _UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8e4\ufffd]")
 _LATIN = re.compile("[A-Za-z]")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from rag.parsers.pdf.geometry import Rectangle, Run, Span, is_right_to_left, line_of, rows_of, usual_size
-from rag.parsers.pdf.tables import aligned_table
+from rag.parsers.pages.geometry import Rectangle, Run, Span, is_right_to_left, line_of, rows_of, usual_size
+from rag.parsers.pages.tables import aligned_table
 
 _DEEPEST = 8
 

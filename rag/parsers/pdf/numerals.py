@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from rag.parsers.appearance import raised
-from rag.parsers.pdf.geometry import Rectangle, Word, WordIndex, join_words
+from rag.parsers.pages.geometry import Rectangle, Word, WordIndex, join_words
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile(r"(st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª])\W*", re.I)

@@ -12,15 +12,15 @@ import pypdfium2.raw as raw
 from rag.parsers.document import Box, UnreadableFile
 from rag.parsers.ocr import Ocr
 from rag.parsers.omissions import Omission
+from rag.parsers.pages.geometry import Rectangle, Word, WordIndex, runs_of
+from rag.parsers.pages.paragraphs import Passage, passages_of
+from rag.parsers.pages.tables import take_ruled_tables
 from rag.parsers.pdf import garbling, layout
 from rag.parsers.pdf.annotations import read_annotations
 from rag.parsers.pdf.drawings import read_drawings
 from rag.parsers.pdf.forms import with_entries
-from rag.parsers.pdf.geometry import Rectangle, Word, WordIndex, runs_of
 from rag.parsers.pdf.numerals import with_raised_figures, with_stacked_fractions
-from rag.parsers.pdf.paragraphs import Passage, passages_of
 from rag.parsers.pdf.strikes import without_struck
-from rag.parsers.pdf.tables import take_ruled_tables
 from rag.parsers.pdf.ticks import MARKS, take_ticks
 from rag.parsers.pdf.view import box_on_page, draw, frame_of, look_at, on_page, picture_for_ocr
 from rag.parsers.pdf.words import TextLayer

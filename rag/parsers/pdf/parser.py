@@ -8,9 +8,9 @@ from rag.parsers import media
 from rag.parsers.cleaning import letters_of
 from rag.parsers.document import ParsedDocument, ParsedPage
 from rag.parsers.ocr import Ocr
+from rag.parsers.pages.paragraphs import Passage, blocks_of
 from rag.parsers.pdf.continuation import Continuation
 from rag.parsers.pdf.page import open_pdf, read_page
-from rag.parsers.pdf.paragraphs import Passage, blocks_of
 from rag.parsers.protocol import Source
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from rag.parsers.pdf.geometry import Rectangle, Word, WordIndex, runs_of
+from rag.parsers.pages.geometry import Rectangle, Word, WordIndex, runs_of
 
 _HIGHEST, _LOWEST = 0.3, 0.68  # where a strike passes, in shares of a letter's height from its top
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from rag.parsers.pages.geometry import BOX_SIGNS, TICKED, UNTICKED, Rectangle, Word, WordIndex
 from rag.parsers.pdf.drawings import LARGEST_BOX, SMALLEST_BOX, Drawings, Figure
-from rag.parsers.pdf.geometry import BOX_SIGNS, TICKED, UNTICKED, Rectangle, Word, WordIndex
 from rag.parsers.pdf.view import on_page
 
 if TYPE_CHECKING:

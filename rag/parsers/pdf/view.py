@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 
 from rag.parsers.document import Box
-from rag.parsers.pdf.geometry import Rectangle, Word, upright
+from rag.parsers.pages.geometry import Rectangle, Word, upright
 
 if TYPE_CHECKING:
     from PIL.Image import Image

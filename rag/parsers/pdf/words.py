@@ -15,8 +15,8 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from rag.parsers.pages.geometry import BOX_SIGNS, RIGHT_TO_LEFT, Rectangle, Word, upright
 from rag.parsers.pdf import bidi, calls
-from rag.parsers.pdf.geometry import BOX_SIGNS, RIGHT_TO_LEFT, Rectangle, Word, upright
 
 _TOKEN = re.compile(r"[^ \t\r\n\xa0\u2000-\u200a\u3000\x02]+\x02?|\x02")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|sfsx|\.B$", re.I)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rag.parsers.pdf.geometry import TICKED, UNTICKED
+from rag.parsers.pages.geometry import TICKED, UNTICKED
 from rag.parsers.scans import ink
 from rag.parsers.scans.ink import ACROSS, DOWN, Area, Grey, Mask
 

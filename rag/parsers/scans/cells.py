@@ -10,8 +10,8 @@ from itertools import groupby
 from PIL import Image, ImageOps
 
 from rag.parsers.document import Box
-from rag.parsers.pdf.geometry import Rectangle, Span, Table, Word, rows_of
-from rag.parsers.pdf.tables import take_ruled_tables
+from rag.parsers.pages.geometry import Rectangle, Span, Table, Word, rows_of
+from rag.parsers.pages.tables import take_ruled_tables
 from rag.parsers.scans.boxes import find_boxes, with_overshoot
 from rag.parsers.scans.grids import Grid
 from rag.parsers.scans.ink import Area

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from rag.parsers.pdf.geometry import BOX_SIGNS
+from rag.parsers.pages.geometry import BOX_SIGNS
 from rag.parsers.scans.boxes import find_boxes, with_overshoot
 from rag.parsers.scans.cells import read_strays, read_table
 from rag.parsers.scans.grids import Grid, find_grids, find_strays

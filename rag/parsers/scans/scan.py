@@ -7,9 +7,9 @@ from itertools import groupby
 from rag.parsers.cleaning import space_between
 from rag.parsers.document import Block, Box
 from rag.parsers.grid import table_blocks
-from rag.parsers.pdf.geometry import TICKED, UNTICKED, Rectangle, Run, Table
-from rag.parsers.pdf.hyphens import join_lines
-from rag.parsers.pdf.paragraphs import Passage
+from rag.parsers.pages.geometry import TICKED, UNTICKED, Rectangle, Run, Table
+from rag.parsers.pages.hyphens import join_lines
+from rag.parsers.pages.paragraphs import Passage
 
 NO_TEXT = "No text could be read on this page."
 LOST_CELLS = "A table on this page was hard to read, so some of its cells may be wrong or missing."

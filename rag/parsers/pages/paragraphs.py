@@ -11,8 +11,8 @@ from statistics import median_low
 from rag.parsers.cleaning import LIST_ITEM
 from rag.parsers.document import Block
 from rag.parsers.grid import table_blocks
-from rag.parsers.pdf.geometry import BOX_SIGNS, RIGHT_TO_LEFT, Run, Table
-from rag.parsers.pdf.hyphens import join_lines, vocabulary_of
+from rag.parsers.pages.geometry import BOX_SIGNS, RIGHT_TO_LEFT, Run, Table
+from rag.parsers.pages.hyphens import join_lines, vocabulary_of
 
 _SENTENCE_END = re.compile(r"[.!?:。！？؟][\"”’)]?$")
 _NUMBERED = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")

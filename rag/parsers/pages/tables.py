@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from rag.parsers.pdf.geometry import (
+from rag.parsers.pages.geometry import (
     Rectangle,
     Run,
     Span,
@@ -19,7 +19,7 @@ from rag.parsers.pdf.geometry import (
     side_by_side,
     usual_size,
 )
-from rag.parsers.pdf.hyphens import join_lines
+from rag.parsers.pages.hyphens import join_lines
 
 Rule = tuple[float, float, float]  # where it stands, and its two ends
 Row = dict[int, list[Run]]  # by column
