@@ -10,7 +10,7 @@ from companion.running.local.machines import require_supported_machine
 USAGE = """\
 companion up            Run Companion until Ctrl-C.
 companion link          Print the address to open.
-companion adduser NAME  Make an account (--admin, --token).
+companion adduser NAME  Make an account (--admin, --teacher, --token).
 companion sync FOLDER   Keep a collection in step with a folder (--collection NAME, --watch).
 companion eval FILE     Measure answers on your own questions.
 companion ledger verify Check every hash chain.

@@ -249,7 +249,7 @@ class Segment(models.Model):
     """The keywords of one range of passage ids, sorted by term. Derived: search is only slower without it."""
 
     number = models.BigIntegerField(primary_key=True)
-    shelves = models.BinaryField()  # the collection or attachment of each passage; see segments.RUN
+    runs = models.BinaryField()  # the collection or attachment of each passage; see segments.RUN
     lengths = models.BinaryField()
 
     def __str__(self) -> str:

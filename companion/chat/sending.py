@@ -44,6 +44,8 @@ def send(
 
     `picked` are ids of the library's documents, from which alone this message is to be answered.
     """
+    if earlier := _reply_to_resend(conversation, client_id):
+        return earlier
     if len(files) + len(picked) > FILES_LIMIT:
         raise Refused(_("Attach at most %(limit)s files to one message.") % {"limit": FILES_LIMIT})
     if not text.strip() and (files or picked):
@@ -57,9 +59,8 @@ def send(
         # Under the lock, a resend waits for the first message and then finds it.
         lock_memory(conversation.user_id)
         _mark_active(conversation, text)
-        already_sent = conversation.messages.filter(client_id=client_id).first() if client_id else None
-        if already_sent:
-            return conversation.replies.filter(message__follows=already_sent.pk).latest("pk")
+        if earlier := _reply_to_resend(conversation, client_id):
+            return earlier
         last_id = conversation.messages.filter(shown=True).aggregate(last=Max("pk", default=0))["last"]
         documents += [attach(conversation.user, file.name or "", file) for file in files]
         return _save_message(conversation, last_id, text, client_id, documents)
@@ -121,6 +122,11 @@ def stop(conversation: Conversation) -> None:
         reply.announce()
     if stopped and not conversation.temporary:
         request_distillation(conversation.user, conversation.pk)
+
+
+def _reply_to_resend(conversation: Conversation, client_id: str) -> Reply | None:
+    sent = conversation.messages.filter(client_id=client_id).first() if client_id else None
+    return conversation.replies.filter(message__follows=sent.pk).latest("pk") if sent else None
 
 
 def _checked(text: str, conversation: Conversation) -> str:

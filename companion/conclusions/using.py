@@ -10,7 +10,7 @@ from memory.models import Utterance
 from memory.recall.querying import Query
 from rag.access import Scope, readable_documents
 from rag.answering import Evidence
-from rag.answering.words import meaningful_terms, numbers
+from rag.answering.words import figures, meaningful_terms
 from rag.excerpts import excerpts_of
 
 SIMILAR = 0.75  # both are the cosine of two questions, or 1 where their words are the same
@@ -46,7 +46,7 @@ def earlier_conclusions(user: User, query: Query) -> list[Conclusion]:
     found = list(nearest[:MOST_CANDIDATES])
     for one in found:
         one.closeness = 1 if meaningful_terms(one.question) == wanted else one.closeness or 0
-    return [one for one in found if one.closeness >= SIMILAR and numbers(one.question) == numbers(question)]
+    return [one for one in found if one.closeness >= SIMILAR and figures(one.question) == figures(question)]
 
 
 def build_on(candidates: list[Conclusion], fresh: Evidence, scope: Scope, *, thorough: bool) -> Prior:

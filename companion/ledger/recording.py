@@ -15,12 +15,14 @@ from memory.privacy.secrets import without_secrets
 from rag.answering.results import Search
 from text.clauses import GAP
 
+MEMORY_COMMAND = "order"  # as the ledgers of released versions have it
+
 
 @dataclass
 class Trace:
     """Filled in as a turn goes along."""
 
-    decided: str = "model"  # or what code answered by itself: "care", "order" (a command to memory), "lesson"…
+    decided: str = "model"  # or what code answered by itself: "care", "lesson", MEMORY_COMMAND…
     searches: list[Search] = field(default_factory=list)
     tool_calls: list[dict[str, str]] = field(default_factory=list)
     memory_ids: list[int] = field(default_factory=list)

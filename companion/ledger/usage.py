@@ -1,4 +1,4 @@
-"""The daily budget, and the figures on the admin's page."""
+"""The figures on the admin's page."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from common import jobs
 from common.charts import Chart
-from companion.accounts.models import SiteSettings, User
 from companion.ledger.models import BackgroundCall, QueueDepth, Usage
 
 DAYS = 30
@@ -21,18 +20,6 @@ class Median(Aggregate):
     template = "percentile_cont(0.5) WITHIN GROUP (ORDER BY %(expressions)s)"
     name = "Median"
     output_field = FloatField()
-
-
-def over_budget(user: User) -> str:
-    """A sentence if the user has spent today's tokens, or ""."""
-    midnight = timezone.localtime(timezone=user.zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    spent = Usage.objects.filter(user=user, at__gte=midnight).aggregate(total=Sum("tokens"))["total"]
-    if not spent:
-        return ""
-    allowed = SiteSettings.load().daily_tokens
-    if allowed and spent >= allowed:
-        return _("You have used today’s %(tokens)s tokens. They renew at midnight.") % {"tokens": f"{allowed:,}"}
-    return ""
 
 
 def waiting_jobs() -> Counter[str]:

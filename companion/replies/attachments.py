@@ -34,7 +34,7 @@ def _read_or_wait(document: Document) -> None:
     """The ingest worker may be busy with a long upload, so the turn that waits reads the file itself."""
     if document.status == Document.Status.QUEUED and _readers.acquire(blocking=False):
         try:
-            ingest(document.pk)
+            ingest(document.pk, until_searchable=True)
         finally:
             _readers.release()
     else:

@@ -186,15 +186,13 @@ class Remembering:
         self.recalled.past.extend(hit for hit in hits if hit.said not in already_given)
         return wording.fenced([], hits, self._user.zone)
 
-    def additions_to(self, reply: str) -> list[str]:
-        """The paragraphs that code adds to the model's reply."""
-        additions = []
+    def warnings_about(self, reply: str) -> list[str]:
+        """A paragraph for each allergy that the model's reply overlooks."""
+        warnings = []
         for memory in allergies_overlooked(reply, self.recalled.memories):
             warning = _("Careful. You told me: “%(note)s”") % {"note": as_markdown(memory.text)}
-            additions.append(f"**{warning}**")
-        if self._command_result.words:
-            additions.append(self._command_result.words)
-        return additions
+            warnings.append(f"**{warning}**")
+        return warnings
 
     def was_given(self, *, messages: Collection[int] = (), memories: Collection[int] = ()) -> None:
         if not self._conversation.temporary:

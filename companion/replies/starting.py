@@ -25,7 +25,7 @@ class Place:
         self.many_are_waiting = many_are_waiting
 
     def free(self) -> None:
-        """For when the reply has only the model to wait for."""
+        """For when the reply has only the model, or the reading of a file, to wait for."""
         if self._is_held:
             self._is_held = False
             _places.release()

@@ -16,8 +16,8 @@ from companion.chat import prompt
 from companion.chat.drafts import Draft, do_if_quiet, drafting
 from companion.chat.models import Reply
 from companion.conclusions.using import Prior, build_on, earlier_conclusions
-from companion.ledger.recording import Trace
-from companion.ledger.usage import over_budget
+from companion.ledger.budget import over_budget
+from companion.ledger.recording import MEMORY_COMMAND, Trace
 from companion.providers.choosing import choice_for
 from companion.replies.attachments import all_unreadable, read_attachments
 from companion.replies.outcome import Outcome, save_outcome
@@ -93,18 +93,21 @@ class Turn:
             return self.say("care", Outcome(referral, referred=True))
         command_result = CommandResult() if move_of_button(self.text) else self.memory.run_command()
         if command_result.is_whole_reply:
-            return self.say("order", Outcome(command_result.words))
+            return self.say(MEMORY_COMMAND, Outcome(command_result.words))
         scope = self.scope()
         if problem := self.obstacle(scope):
-            return Outcome("", error=problem)
-        if self.concern != "none" or command_result.words:
-            return self.reply_to_message(scope)
-        return self.with_lesson(scope)
+            outcome = Outcome("", error=problem)
+        elif self.concern != "none" or command_result.words:
+            outcome = self.reply_to_message(scope)
+        else:
+            outcome = self.with_lesson(scope)
+        return self.add_paragraph(outcome, command_result.words) if command_result.words else outcome
 
     def scope(self) -> Scope:
         """It waits until the attachments have been read."""
         attachments = []
         if self.survey.has_attachments:
+            self.place.free()
             attachments = read_attachments(self.conversation, self.draft, self.cancellation)
             self.survey = survey_for(self.reply)  # that may have taken minutes
         collections = self.conversation.collections_in_use if self.survey.has_library else []
@@ -176,7 +179,7 @@ class Turn:
         if reading.purpose == "listing":
             if documents := list_of_documents(scope):
                 outcome = self.add_paragraph(outcome, documents)
-        for words in self.memory.additions_to(outcome.content):
+        for words in self.memory.warnings_about(outcome.content):
             outcome = self.add_paragraph(outcome, words)
         return self.extend(outcome, honesty.correction(outcome.content))
 

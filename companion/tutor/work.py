@@ -11,8 +11,8 @@ from common.errors import Refused
 from common.leases import Lease
 from companion.accounts.models import User
 from companion.chat.models import Conversation
+from companion.ledger.budget import over_budget
 from companion.ledger.models import Usage
-from companion.ledger.usage import over_budget
 from companion.providers.choosing import choice_for
 from companion.tutor.models import Guide, Preparation, Quiz, StudyJob
 from inference.chat import Cancellation

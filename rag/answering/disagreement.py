@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rag.answering.results import Evidence
-from rag.answering.words import meaningful_terms, numbers
+from rag.answering.words import figures, meaningful_terms
 from rag.checking import Checker
 from rag.excerpts import Excerpt, excerpts_of
 from rag.models import Passage
@@ -41,8 +41,8 @@ def _with_note(evidence: Evidence, one: Excerpt, other: Excerpt, years: dict[int
 
 def _revision_of(old: Excerpt, hits: Sequence[Hit], years: dict[int, int]) -> list[Excerpt]:
     """A newer version's passage, with other figures. Being reworded, it may match the question far less well."""
-    figures = _figures(old.text)
-    if not figures or old.document_id not in years:
+    old_figures = figures(_undated(old.text))
+    if not old_figures or old.document_id not in years:
         return []
     for hit in hits:
         is_newer = years.get(hit.passage.document_id, 0) > years[old.document_id]
@@ -50,8 +50,8 @@ def _revision_of(old: Excerpt, hits: Sequence[Hit], years: dict[int, int]) -> li
             continue
         sentences = excerpts_of(hit.passage)
         if sentences and _undated(sentences[0].title) == _undated(old.title):
-            new_figures = _figures(hit.passage.text)
-            return sentences if new_figures and not figures <= new_figures else []
+            new_figures = figures(_undated(hit.passage.text))
+            return sentences if new_figures and not old_figures <= new_figures else []
     return []
 
 
@@ -59,16 +59,12 @@ def _undated(text: str) -> str:
     return " ".join(_YEAR.sub("", text).split())
 
 
-def _figures(text: str) -> set[str]:
-    return set(numbers(_undated(text)))
-
-
 def _disagree(one: Excerpt, other: Excerpt, years: dict[int, int]) -> bool:
     are_versions = one.title == other.title
-    figures = numbers(one.text)
-    other_figures = numbers(other.text)
-    if are_versions and figures and other_figures:
-        return figures != other_figures
+    one_figures = figures(one.text)
+    other_figures = figures(other.text)
+    if are_versions and one_figures and other_figures:
+        return one_figures != other_figures
     terms = meaningful_terms(one.text)
     other_terms = meaningful_terms(other.text)
     are_alike = len(terms & other_terms) >= ALIKE * len(terms | other_terms)

@@ -1,4 +1,4 @@
-"""A reply in the making: takes the model's text piece by piece, and gives back what may be shown."""
+"""The wording of an ordinary reply: takes the model's text piece by piece, and gives back what may be shown."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ DRAWN_FROM_WEAK_EVIDENCE = 0.7
 SURELY_CONTRADICTED = 0.75
 
 
-class Draft:
+class OpenWording:
     """For an ordinary chat. Everything is shown at once, and checked at the end.
 
     A tutor's explanation often goes a step beyond its source, and so is not entailed. Such a sentence stays

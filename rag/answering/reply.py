@@ -8,13 +8,13 @@ from django.utils.translation import gettext
 from common.database import release_connection
 from common.text import clean_text
 from inference.chat import Cancellation, ChatMessage, ChatModel, ChatRequest, Finished, Text, is_large
-from rag.answering.checked_draft import CheckedDraft
-from rag.answering.drafts import Draft
 from rag.answering.markup import MarkerFilter
+from rag.answering.open_wording import OpenWording
 from rag.answering.prompt import Prompt, build_prompt
 from rag.answering.quoting import block_quote
 from rag.answering.reading import Reading
 from rag.answering.results import Answer, Evidence, ShortAnswer
+from rag.answering.strict_wording import StrictWording
 from rag.answering.words import meaningful_terms
 from rag.excerpts import Excerpt
 
@@ -94,34 +94,34 @@ class _Stream:
 
 
 def _freely(reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]) -> Iterator[str | Answer]:
-    draft = Draft(shown, reading, evidence)
+    wording = OpenWording(shown, reading, evidence)
     with closing(stream.without_markers(reading.text) if evidence.searches else stream.pieces()) as pieces:
-        yield from map(draft.feed, pieces)
-    draft.finish(complete=stream.reason == "stop")
+        yield from map(wording.feed, pieces)
+    wording.finish(complete=stream.reason == "stop")
 
-    offered = draft.against
-    if evidence.found and not draft.cited and reading.purpose not in ("chat", "listing"):
+    offered = wording.against
+    if evidence.found and not wording.cited and reading.purpose not in ("chat", "listing"):
         offered = [*offered, *evidence.nearest]
     yield Answer(
-        draft.content,
-        [excerpt.cite(end) for excerpt, end in draft.cited],
-        unsupported=draft.unsupported,
-        contradicted=draft.contradicted,
-        unchecked=draft.unchecked,
-        abstained=draft.opening == "unknown",
+        wording.content,
+        [excerpt.cite(end) for excerpt, end in wording.cited],
+        unsupported=wording.unsupported,
+        contradicted=wording.contradicted,
+        unchecked=wording.unchecked,
+        abstained=wording.opening == "unknown",
         nearest=[excerpt.cite() for excerpt in dict.fromkeys(offered)],
-        from_documents=_from_documents(reading, draft),
+        from_documents=_from_documents(reading, wording),
         finish_reason=stream.reason,
     )
 
 
-def _from_documents(reading: Reading, draft: Draft) -> bool | None:
+def _from_documents(reading: Reading, wording: OpenWording) -> bool | None:
     """None where the reply claims nothing, or could not be checked."""
-    if draft.cited:
+    if wording.cited:
         return True
-    if reading.purpose == "listing" or draft.check_failed:
+    if reading.purpose == "listing" or wording.check_failed:
         return None
-    if draft.states_facts or draft.unsupported:
+    if wording.states_facts or wording.unsupported:
         return False
     return None
 
@@ -129,33 +129,33 @@ def _from_documents(reading: Reading, draft: Draft) -> bool | None:
 def _from_sources_only(
     reading: Reading, evidence: Evidence, stream: _Stream, shown: list[Excerpt]
 ) -> Iterator[str | Answer]:
-    draft = CheckedDraft(shown, reading, evidence)
+    wording = StrictWording(shown, reading, evidence)
     with closing(stream.without_markers(reading.text)) as pieces:
         for piece in pieces:
-            if checked := draft.feed(piece):
+            if checked := wording.feed(piece):
                 yield checked
-            if draft.ended:
+            if wording.ended:
                 break
-    if checked := draft.finish(complete=stream.reason == "stop"):
+    if checked := wording.finish(complete=stream.reason == "stop"):
         yield checked
 
     short = evidence.short_answer
     was_cancelled = stream.reason == "cancelled"
-    if not draft.content and not was_cancelled:
-        quote = _to_quote(evidence, draft)
+    if not wording.content and not was_cancelled:
+        quote = _to_quote(evidence, wording)
         if not quote:
             yield from _abstain(reading, evidence)
             return
         key_words = short.words if short else ""
-        yield draft.add(block_quote(quote.text, key_words, after=""), quote)
-        draft.opening = "statement"
-    elif short and not was_cancelled and _leaves_out(draft, short):
-        yield draft.add(block_quote(short.sentence.text, short.words, after=draft.content), short.sentence)
+        yield wording.add(block_quote(quote.text, key_words, after=""), quote)
+        wording.opening = "statement"
+    elif short and not was_cancelled and _leaves_out(wording, short):
+        yield wording.add(block_quote(short.sentence.text, short.words, after=wording.content), short.sentence)
     yield Answer(
-        draft.content,
-        [excerpt.cite(end) for excerpt, end in draft.cited],
-        abstained=draft.opening == "denial" and reading.purpose != "claim",
-        from_documents=True if draft.cited else None,
+        wording.content,
+        [excerpt.cite(end) for excerpt, end in wording.cited],
+        abstained=wording.opening == "denial" and reading.purpose != "claim",
+        from_documents=True if wording.cited else None,
         finish_reason=_finish_reason(stream),
     )
 
@@ -167,16 +167,16 @@ def _finish_reason(stream: _Stream) -> str:
     return stream.reason
 
 
-def _leaves_out(draft: Draft, short: ShortAnswer) -> bool:
+def _leaves_out(wording: OpenWording, short: ShortAnswer) -> bool:
     """Whether the reader is sure of an answer that the model has not given."""
-    return short.sure and not meaningful_terms(short.words) <= meaningful_terms(draft.content)
+    return short.sure and not meaningful_terms(short.words) <= meaningful_terms(wording.content)
 
 
-def _to_quote(evidence: Evidence, draft: CheckedDraft) -> Excerpt | None:
+def _to_quote(evidence: Evidence, wording: StrictWording) -> Excerpt | None:
     """Where the evidence is good and none of the model's wording passed the check, the document speaks for itself."""
     if evidence.short_answer and evidence.short_answer.sure:
         return evidence.short_answer.sentence
-    if draft.ended or evidence.doubted:
+    if wording.ended or evidence.doubted:
         return None
     if evidence.short_answer:
         return evidence.short_answer.sentence

@@ -1,9 +1,9 @@
-"""A sources-only reply in the making."""
+"""The wording of a sources-only reply."""
 
 import re
 from collections.abc import Sequence
 
-from rag.answering.drafts import Draft
+from rag.answering.open_wording import OpenWording
 from rag.answering.reading import Reading
 from rag.answering.results import Evidence
 from rag.checking.segments import Segment, segments
@@ -15,7 +15,7 @@ _HALF_A_WORD = re.compile(r"(?<=\. )\w{1,24}\Z")
 _MAY_END_SEGMENT = re.compile(r"[^\w ,]")
 
 
-class CheckedDraft(Draft):
+class StrictWording(OpenWording):
     """A sentence is shown once it has been checked, and never if it has no support.
 
     Where the reader finds no answer in the sources, the reply may only correct the question's premise.

@@ -1,11 +1,12 @@
-"""The words of a sentence that carry its meaning: its terms and numbers."""
+"""The words of a sentence that carry its meaning: its terms and figures."""
 
 import re
-import unicodedata
+from decimal import Decimal
 
 from search.language import ENGLISH, is_stop_word, language_of
 from search.terms import terms
 from search.words import normalize
+from text.numbers import numbers
 
 
 def _words(text: str) -> frozenset[str]:
@@ -33,13 +34,8 @@ _UNSPACED_QUESTION_WORDS = re.compile(
 )
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~¿¡«»“”„‘’—–…،؟।　-〿！-／：-？]+")
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
-_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty"""
-_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
-_SPELLED = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
-_SPELLED |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), 3)}
-_SPELLED |= {word: word for word in ("thousand", "million", "billion", "trillion")}
+_SCALES = _words("hundred thousand million billion trillion")
+_DIGITS_OF_A_NAME = re.compile(r"(?<=[A-Za-z])(?=\d)")
 
 
 def words(text: str) -> list[str]:
@@ -64,11 +60,6 @@ def content_words(text: str) -> str:
     return _UNSPACED_QUESTION_WORDS.sub(" ", _WORD.sub(kept, text))
 
 
-def numbers(text: str) -> set[str]:
-    """Written one way, whatever the digits and separators: 1,200 and 1.200 agree, as do 2.5 and 2,5."""
-    found = {_SPELLED[word] for word in words(text.lower()) if word in _SPELLED}
-    for number in _NUMBER.findall(text):
-        digits = "".join(str(unicodedata.decimal(sign, sign)) for sign in number)
-        whole, _, fraction = re.sub(r"\D(?=\d{3}(?!\d))", "", digits).replace(",", ".").partition(".")
-        found.add(f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip("."))
-    return found
+def figures(text: str) -> set[Decimal | str]:
+    """Its numbers, and what else tells one figure from another: the 12 of B12, and words such as "million"."""
+    return {*numbers(_DIGITS_OF_A_NAME.sub(" ", text)), *_SCALES.intersection(words(text.lower()))}

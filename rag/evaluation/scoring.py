@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from rag.answering import Answer
-from rag.answering.words import meaningful_terms, numbers
+from rag.answering.words import figures, meaningful_terms
 from rag.evaluation.questions import Question
 from rag.retrieval.hybrid import Hit
 from search.terms import terms
@@ -36,14 +36,14 @@ class Share:
 
 def holds(text: str, answers: Sequence[str]) -> bool:
     """Whether the text has every number and most words of one answer, in any order and any form."""
-    held, stated = set(terms(text)), numbers(text)
+    held, stated = set(terms(text)), figures(text)
     for answer in answers:
         wanted = {
-            term for term in meaningful_terms(answer) or terms(answer) if not term.isdigit() and not numbers(term)
+            term for term in meaningful_terms(answer) or terms(answer) if not term.isdigit() and not figures(term)
         }
         if (
-            (wanted or numbers(answer))
-            and numbers(answer) <= stated
+            (wanted or figures(answer))
+            and figures(answer) <= stated
             and len(wanted & held) >= ENOUGH_WORDS * len(wanted)
         ):
             return True

@@ -38,17 +38,17 @@ EMBEDDED_AT_A_TIME = 32
 ShouldPause = Callable[[Document], bool]
 
 
-def ingest(document_id: int) -> None:
+def ingest(document_id: int, *, until_searchable: bool = False) -> None:
     """Do the work now, in this process, if the document is waiting for it.
 
-    A long attachment's vectors are left to a worker, because a reply is waiting for its text.
+    With `until_searchable`, a long document's vectors are left to a worker.
     """
     postponed = Document.objects.filter(pk=document_id, status=Document.Status.QUEUED, heartbeat_at__gt=Now())
     if postponed.exists():
         release_connection()
         time.sleep(POLL_SECONDS)  # callers that need the document ask again at once
         return
-    jobs.run(Document, document_id, partial(_ingest, should_pause=_is_attachment))
+    jobs.run(Document, document_id, partial(_ingest, should_pause=lambda _document: until_searchable))
 
 
 def ingest_in_turn(document_id: int) -> None:
@@ -77,10 +77,6 @@ def _ingest(document: Document, lease: Lease, should_pause: ShouldPause) -> None
             return
         document.announce()
         vectors_due = _embed_next(document, lease)
-
-
-def _is_attachment(document: Document) -> bool:
-    return document.collection_id is None
 
 
 def _another_waits_to_be_read(document: Document) -> bool:
@@ -159,7 +155,8 @@ def _embed_if_quick(document: Document, passages: list[Passage]) -> None:
         reuse_vectors(passages, document.pk)
     new = _without_vectors(passages)
     if len(new) <= EMBEDDED_BEFORE_SAVING:
-        embed_passages(new, background=not _is_attachment(document))
+        is_attachment = document.collection_id is None
+        embed_passages(new, background=not is_attachment)
 
 
 def _save(document: Document, parsed: ParsedDocument, passages: list[Passage], lease: Lease) -> int:

@@ -50,6 +50,12 @@ class _QueryVector(NamedTuple):
     space: VectorSpace
 
 
+class _Scores(NamedTuple):
+    keywords: KeywordScores  # of all passages
+    best_by_keyword: dict[int, float]
+    by_vector: dict[int, float]  # the closeness of the nearest
+
+
 def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reranked") -> list[Hit]:
     """The best passages first. Without a working embedder or reranker, it does with what is left."""
     query = query.strip()[:LONGEST_QUERY]
@@ -62,10 +68,10 @@ def search(query: str, scope: Scope, limit: int = 10, *, method: Method = "reran
     if not index.count:
         return []
     vector = None if method == "keyword" else _embedded(query)
-    keywords, by_vector = _score(index, vector, readable, with_keywords=method != "vector")
+    keywords, best_by_keyword, by_vector = _score(index, vector, readable, with_keywords=method != "vector")
     by_keyword: dict[int, float] = {}
     if method != "vector" or not by_vector:
-        by_keyword = keywords.best(CANDIDATES) | keywords.of(list(by_vector))
+        by_keyword = best_by_keyword | keywords.of(list(by_vector))
     by_meaning = _stand_ins(by_keyword, by_vector) | by_vector
     keyword_weight = _keyword_weight(keywords) if by_vector else 1
     scores = fuse(by_keyword, by_meaning, weights=[keyword_weight, 1])
@@ -91,12 +97,11 @@ def _embedded(query: str) -> _QueryVector | None:
     return _QueryVector(vector, space) if space else None
 
 
-def _score(
-    index: KeywordIndex, query: _QueryVector | None, readable: CheckedScope, *, with_keywords: bool
-) -> tuple[KeywordScores, dict[int, float]]:
-    """Keyword scores, and the closeness of the nearest passages. `with_keywords` adds that of the best by keyword."""
+def _score(index: KeywordIndex, query: _QueryVector | None, readable: CheckedScope, *, with_keywords: bool) -> _Scores:
+    """With `with_keywords`, the best by keyword get a closeness too, however far off they are."""
     if query is None:
-        return index.scores(), {}
+        keywords = index.scores()
+        return _Scores(keywords, keywords.best(CANDIDATES), {})
     vector, space = query
     is_small = index.count <= EXACT_UP_TO
     if is_small:
@@ -106,9 +111,10 @@ def _score(
             scoring = beside.submit(index.scores)
             cosines = nearest(vector, space, readable, CANDIDATES, exact=False, also=[])
         keywords = scoring.result()
-    also = list(keywords.best(CANDIDATES)) if with_keywords else []
+    best = keywords.best(CANDIDATES)
+    also = list(best) if with_keywords else []
     cosines |= nearest(vector, space, readable, CANDIDATES if is_small else 0, exact=True, also=also)
-    return keywords, {pk: closeness(cosine, space.embedder) for pk, cosine in cosines.items()}
+    return _Scores(keywords, best, {pk: closeness(cosine, space.embedder) for pk, cosine in cosines.items()})
 
 
 def _stand_ins(by_keyword: dict[int, float], by_vector: dict[int, float]) -> dict[int, float]:

@@ -19,7 +19,7 @@ SAMPLED = 64  # one score in so many
 
 # One statement, so that it sees each passage once even while a segment is being packed or thrown away.
 _SQL = f"""
-    SELECT 'segment', number, 0::bigint, shelves, lengths FROM rag_segment
+    SELECT 'segment', number, 0::bigint, runs, lengths FROM rag_segment
     UNION ALL
     SELECT 'posting', segment, key, entries, NULL FROM rag_posting WHERE key = ANY(%(keys)s::bigint[])
     UNION ALL

@@ -70,7 +70,7 @@ def pack(number: int) -> None:
         keywords = Keywords(packed)
         lengths = np.minimum(keywords.lengths, np.iinfo(LENGTH).max).astype(LENGTH)
         runs = np.array([(source, len(list(run))) for source, run in groupby(sources.tolist())], RUN)
-        Segment.objects.create(number=number, shelves=runs.tobytes(), lengths=lengths.tobytes())
+        Segment.objects.create(number=number, runs=runs.tobytes(), lengths=lengths.tobytes())
 
         order = np.argsort(keywords.keys, kind="stable")
         entries = np.empty(len(order), POSTING)

@@ -10,6 +10,7 @@ from companion.chat import sending
 from companion.chat.conversations import delete_conversation, start_conversation
 from companion.chat.models import Message, Reply
 from inference.errors import ModelError
+from memory.commands import CommandResult
 from memory.models import Indexing, Reach
 from memory.privacy.screening import Finding
 from rag.models import Document
@@ -33,6 +34,21 @@ def test_a_resend_is_harmless(owner):
     conversation = start_conversation(owner)
     assert sending.send(conversation, "Hi", client_id="a") == sending.send(conversation, "Hi", client_id="a")
     assert conversation.messages.count() == 2
+
+
+def test_a_resend_is_not_refused_for_what_has_changed_since(owner, shelve):
+    document = shelve({"mill.md": "The mill was built in 1822."})["mill.md"]
+    conversation, picked = start_conversation(owner), [document.pk]
+    reply = sending.send(conversation, "When?", client_id="a", picked=picked)
+    document.delete()
+    assert sending.send(conversation, "When?", client_id="a", picked=picked) == reply
+
+
+def test_a_command_to_memory_is_reported_even_where_the_rest_is_not_answered(owner, ask, monkeypatch):
+    result = CommandResult("Memory is switched off.")
+    monkeypatch.setattr("companion.replies.remembering.run_command", lambda *_, **__: result)
+    reply = ask("Remember that I row, and read this.", files=[ContentFile(b"%PDF-1.4 broken", "notes.pdf")])
+    assert "notes.pdf" in reply.error and reply.message.content == result.words
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from django.core.files.base import ContentFile
 
 from companion.replies import starting
 from companion.replies.starting import AT_ONCE, LONG_LINE, place_to_start
@@ -51,6 +52,20 @@ def test_a_turn_holds_no_place_while_the_model_writes(ask, model, monkeypatch):
     ask("What is a lever?")
     assert was_free == [True]
     assert not places.acquire(blocking=False), "the place was given back twice"
+
+
+def test_a_turn_holds_no_place_while_its_files_are_read(ask, monkeypatch):
+    places = threading.Semaphore(1)
+    monkeypatch.setattr(starting, "_places", places)
+    was_free = []
+
+    def noting(*_):
+        was_free.append(places.acquire(blocking=False))
+        return []
+
+    monkeypatch.setattr("companion.replies.turn.read_attachments", noting)
+    ask("What is a lever?", files=[ContentFile(b"A lever is a bar.", "lever.txt")])
+    assert was_free == [True]
 
 
 @pytest.mark.parametrize(

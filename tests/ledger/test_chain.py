@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from companion.accounts.models import SiteSettings
 from companion.ledger import chain, erasing
+from companion.ledger.budget import over_budget
 from companion.ledger.models import Record, Usage
-from companion.ledger.usage import over_budget
 from memory.forgetting.erasing import forget
 
 pytestmark = pytest.mark.django_db

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from companion.accounts.erasure import delete_account
 from companion.accounts.models import SiteSettings
-from companion.ledger import usage
+from companion.ledger import budget, usage
 from companion.ledger.models import Usage
 from companion.providers import choosing
 from companion.providers.models import OfferedModel, Provider, Role
@@ -51,6 +51,6 @@ def test_the_daily_budget_renews_at_the_users_own_midnight(owner, monkeypatch):
     SiteSettings(pk=1, daily_tokens=10).save()
     Usage.objects.create(user=owner, tokens=10, failed=False, refused=False, at=datetime(2030, 1, 1, 14, tzinfo=UTC))
     monkeypatch.setattr(timezone, "now", lambda: datetime(2030, 1, 1, 16, tzinfo=UTC))
-    assert usage.over_budget(owner)
+    assert budget.over_budget(owner)
     owner.time_zone = "Asia/Tokyo"
-    assert not usage.over_budget(owner)
+    assert not budget.over_budget(owner)

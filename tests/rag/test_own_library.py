@@ -10,6 +10,7 @@ from companion.accounts.models import SiteSettings
 from companion.chat.conversations import delete_conversation, start_conversation
 from companion.chat.sending import send
 from companion.moving.exporting import write_export
+from companion.replies.tasks import write_reply
 from companion.tutor.models import Question
 from companion.tutor.topics import refresh
 from rag.access import Scope
@@ -123,6 +124,15 @@ def test_a_picked_document_alone_is_read_and_stays_when_its_chat_goes(owner, out
     assert Document.objects.count() == 2
     with pytest.raises(Refused, match="may no longer read"):
         send(start_conversation(owner), "Hello", picked=[write_note(own_library(outsider), "Diary", "Secret.").pk])
+
+
+def test_a_reply_does_not_wait_for_the_vectors_of_a_picked_book(owner, model, monkeypatch):
+    monkeypatch.setattr("rag.ingestion.pipeline.EMBEDDED_BEFORE_SAVING", 0)
+    book = add_document(own_library(owner), "book.txt", ContentFile(KILN.encode()))
+    write_reply(send(start_conversation(owner), "How hot is the kiln fired?", picked=[book.pk]).pk)
+    book.refresh_from_db()
+    assert "1240" in model.prompts[-1]
+    assert book.vectors_due and book.status == Document.Status.QUEUED
 
 
 def test_suggestions_ignore_accents_and_escape_names(owner, signed_in):

@@ -5,6 +5,7 @@ from companion.chat.conversations import delete_conversation, start_conversation
 from companion.tutor.lessons.subjects import quiz_for_lesson
 from companion.tutor.models import Attempt, Quiz, Review
 from companion.tutor.progress import masteries
+from inference.errors import ModelError
 from memory.preferences import set_memory_mode
 
 pytestmark = pytest.mark.django_db
@@ -52,6 +53,17 @@ def test_a_lesson_asks_hints_explains_marks_and_sums_up(lesson, teacher, owner):
 def test_teach_me_explains_first(lesson, teacher):
     teacher.reply = MEANDER
     assert lesson("teach me something on the meander").startswith(f"{MEANDER}\n\n**Question 1:**")
+
+
+def test_an_explanation_keeps_its_source_when_no_question_can_follow(lesson, teacher, monkeypatch):
+    def fail(*_):
+        raise ModelError("The provider is overloaded.")
+
+    monkeypatch.setattr("companion.tutor.quizzes.extend", fail)
+    teacher.reply = MEANDER
+    words = lesson("teach me something on the meander")
+    assert words.startswith(MEANDER) and "The provider is overloaded" in words
+    assert lesson.reply.citations.get().quote == MEANDER and lesson.reply.message.lesson_step.asked is None
 
 
 def test_the_page_starts_a_lesson_on_a_topic_and_offers_its_moves(topics, teacher, owner, signed_in, work_off):

@@ -16,6 +16,7 @@ from companion.tutor.lessons.mistakes import mistakes
 from companion.tutor.lessons.wording import LessonReply
 from companion.tutor.marking import Mark
 from companion.tutor.models import Attempt, LessonStep, Quiz
+from inference.errors import ModelError
 from rag.access import Scope
 from rag.excerpts import Citation
 from rag.models import Passage
@@ -69,7 +70,7 @@ class Lesson:
         return self._make(move, asked)
 
     def follow(self, citations: Sequence[Citation], *, remembers: bool) -> str:
-        """What comes after the lead, or after the model's answer with these citations. Raises ModelError."""
+        """What comes after the lead, or after the model's answer with these citations."""
         is_between_lessons = not self.step or (self.step.is_aside and self.step.length == 1)
         if self._conversation.studying and citations and is_between_lessons:
             cited = Passage.objects.filter(pk__in=[one.passage_id for one in citations]).select_related("document")
@@ -84,7 +85,11 @@ class Lesson:
         asked_so_far = list(quizzes.attempts_of(self._user).filter(quiz=step.quiz, pk__lte=step.asked_id or 0))
         number = len(asked_so_far) + 1
         has_more = not self._is_over and number <= step.length
-        step.asked = self._next_attempt(step, number) if has_more else None
+        try:
+            step.asked = self._next_attempt(step, number) if has_more else None
+        except ModelError as error:  # the answer or the mark before it still stands
+            step.asked = None
+            return _("I could not write the next question. %(cause)s") % {"cause": as_markdown(str(error))}
         if step.asked:
             return self._ask(step.asked, number, step.length, remembers=remembers)
         work.stop(step.quiz)
