@@ -28,6 +28,11 @@ RULES = (
     "All that you know about the user is in this chat and in your notes: never guess at their life."
 )
 _SHORT_TASK = "Use the facts above to reply to my message, in your own simple words and at most three sentences."
+# Asked for "details", it pads and speaks of "the text". Asked for a paragraph, it goes on with what the passages say.
+_PARAGRAPH_TASK = (
+    "Use the facts above to reply to my message in your own simple words, "
+    "in one short paragraph of three or four sentences."
+)
 _FACT_TASK = "Use the facts above to answer my message, in a full sentence or two."
 _OPEN_TASK = "Use the facts above, and keep it brief."
 _SUMMARY_TASK = "Summarise the text above in at most five sentences, from start to end."
@@ -131,8 +136,7 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
     elif evidence.broad or evidence.disagreement or reading.purpose in ("chat", "listing"):
         parts = [_OPEN_TASK]
     else:
-        wants_bare_fact = sources_only and reading.purpose == "fact"
-        parts = [_FACT_TASK if wants_bare_fact else _SHORT_TASK]
+        parts = [_answering_task(reading, evidence, sources_only)]
         is_weak = evidence.strength == "weak"
         if is_weak and not sources_only:
             parts.append(_IF_BESIDE_THE_POINT)
@@ -140,6 +144,13 @@ def _task(reading: Reading, evidence: Evidence, model: ChatModel, sources_only: 
             parts.append(_IF_ABSENT)
     parts.append(evidence.disagreement)
     return " ".join(filter(None, parts))
+
+
+def _answering_task(reading: Reading, evidence: Evidence, sources_only: bool) -> str:
+    """The reply is kept short where each sentence has to pass the check, or the passages may have little to add."""
+    if sources_only:
+        return _FACT_TASK if reading.purpose == "fact" else _SHORT_TASK
+    return _SHORT_TASK if evidence.strength == "weak" else _PARAGRAPH_TASK
 
 
 def _message(reading: Reading) -> str:

@@ -22,6 +22,14 @@ def test_ten_files_with_one_fact_each_are_each_cited_rightly(shelve, ask, model)
         assert ask(f"Where does the {bird} nest?").citations.get().document == documents[f"{number}.md"]
 
 
+@pytest.mark.parametrize("sources_only", [False, True])
+def test_only_an_ordinary_chat_asks_for_a_paragraph(shelve, ask, model, sources_only):
+    shelve({"mill.md": MILL})
+    ask("When was the mill built?", sources_only=sources_only)
+    assert "1822" in model.prompts[-1]
+    assert ("one short paragraph" in model.prompts[-1]) != sources_only
+
+
 def test_a_marker_without_a_passage_is_never_shown(shelve, ask, model):
     shelve({"mill.md": MILL})
     model.reply = "The mill was built in 1822 [7]."
