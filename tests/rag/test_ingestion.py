@@ -179,7 +179,7 @@ def test_embedding_gives_way_to_a_file_that_cannot_be_searched_yet(document, mid
 
 def test_a_reply_that_reads_a_long_attachment_leaves_its_vectors_to_a_worker(owner, work_off, embedder):
     attachment = attach(owner, "book.md", book())
-    pipeline.ingest(attachment.pk)
+    pipeline.ingest(attachment.pk, until_searchable=True)
     assert Document.objects.get().is_searchable and embedder.seen == []
     work_off()
     assert Document.objects.get().status == "ready" and without_vectors() == 0
