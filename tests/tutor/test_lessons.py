@@ -2,6 +2,7 @@ import pytest
 
 from companion.chat import sending
 from companion.chat.conversations import delete_conversation, start_conversation
+from companion.tutor.lessons.moves import WISH
 from companion.tutor.lessons.subjects import quiz_for_lesson
 from companion.tutor.models import Attempt, Quiz, Review
 from companion.tutor.progress import masteries
@@ -174,3 +175,10 @@ def test_a_hint_in_a_lesson_is_noted_with_the_answer(lesson, owner):
     lesson("Give me a hint")
     lesson(MEANDER)
     assert owner.attempts.get(result="right").hinted
+
+
+def test_a_subject_borrowed_from_the_examples_gives_way_to_what_the_chat_cited(lesson, teacher):
+    teacher.reply = MEANDER
+    lesson("What is a meander?")
+    teacher.answers = {"subject": WISH.examples[0][1]["subject"]}
+    assert "about **Flow**" in lesson("quiz me on that")

@@ -13,6 +13,7 @@ from companion.tutor.lessons.wording import by_letter
 from companion.tutor.marking import is_same_text
 from rag.access import Scope
 from rag.classifiers.labels import label_of
+from search.terms import content_terms
 
 Move = Literal["answer", "hint", "simpler", "skip", "stop", "other"]
 
@@ -82,11 +83,13 @@ CHOSEN = asking.Question(
     most_tokens=12,
 )
 WISH = asking.Question(
-    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". Give the '
-    "subject in their own words, or leave it empty if they name none.",
+    'Say what the student wants now: "quiz" to be asked questions, "lesson" to be taught, or "neither". One who asks '
+    'for facts wants "neither", even if they speak of a test. Give the subject in their own words. Leave it empty if '
+    "they name none, or only point back at the chat.",
     {"wants": {"enum": ["quiz", "lesson", "neither"]}, "subject": TEXT},
     [
         ("can u test me on the cold war", {"wants": "quiz", "subject": "the cold war"}),
+        ("could you quiz me on the stuff we went over", {"wants": "quiz", "subject": ""}),
         ("i have a quiz on friday and im scared", {"wants": "neither", "subject": ""}),
         ("teach me how vectors add pls", {"wants": "lesson", "subject": "how vectors add"}),
         ("ask me some questions on that", {"wants": "quiz", "subject": ""}),
@@ -94,8 +97,11 @@ WISH = asking.Question(
         ("ugh mock on monday, drill me on moles", {"wants": "quiz", "subject": "moles"}),
         ("can i get a clue", {"wants": "neither", "subject": ""}),
         ("history exam is tomorrow, give me the causes of the war", {"wants": "neither", "subject": ""}),
+        ("teach me this bit from scratch", {"wants": "lesson", "subject": ""}),
         ("hazme preguntas sobre los volcanes", {"wants": "quiz", "subject": "los volcanes"}),
         ("quiz me on how to write an essay", {"wants": "quiz", "subject": "how to write an essay"}),
+        ("got a quiz on poetry next week, what is a sonnet", {"wants": "neither", "subject": ""}),
+        ("interroge-moi là-dessus", {"wants": "quiz", "subject": ""}),
     ],
     most_tokens=50,
 )
@@ -130,4 +136,11 @@ def wish_in(text: str, scope: Scope, asker: Asker) -> Wish | None:
     answer = asker.ask(WISH, one_line(text))
     if answer.get("wants") not in ("quiz", "lesson"):
         return None
-    return Wish(answer["wants"] == "lesson", text_in(answer.get("subject")))
+    subject = text_in(answer.get("subject"))
+    return Wish(answer["wants"] == "lesson", "" if _is_borrowed(subject, text) else subject)
+
+
+def _is_borrowed(subject: str, text: str) -> bool:
+    """A small model may take a student's "that" to mean the subject of one of the examples."""
+    is_in_an_example = any(subject in message for message, _answer in WISH.examples)
+    return is_in_an_example and set(content_terms(subject)).isdisjoint(content_terms(text))
