@@ -11,7 +11,7 @@ from search.terms import terms
 Relation = Literal["both", "same", "replaces"]
 
 FOLLOWS = 0.9
-UNRELATED = 0.015  # the chance that the later note entails or contradicts the earlier
+UNRELATED = 0.015  # the chance that one note entails or contradicts the other
 
 QUESTION = Question(
     "Compare two notes that one person made about themselves, months apart. Give a reason in a few words, and then "
@@ -64,9 +64,16 @@ def adds_detail(asker: Asker, new: str, old: str) -> bool:
 
 
 def _are_unrelated(earlier: str, later: str, *, background: bool) -> bool:
-    """A small chat model lets any later word on a cat replace the cat. The entailment model is surer of this much."""
-    judgement = _judge(later, earlier, background=background)
-    return judgement is not None and judgement.entailment + judgement.contradiction < UNRELATED
+    """A small chat model lets any later word on a cat replace the cat. The entailment model is surer of this much.
+
+    It is asked both ways round, because it calls a claim neutral as soon as that has a detail which the premise lacks.
+    """
+
+    def says_nothing_of(premise: str, claim: str) -> bool:
+        judgement = _judge(premise, claim, background=background)
+        return judgement is not None and judgement.entailment + judgement.contradiction < UNRELATED
+
+    return says_nothing_of(later, earlier) and says_nothing_of(earlier, later)
 
 
 def _judge(premise: str, claim: str, *, background: bool) -> Judgement | None:

@@ -11,7 +11,7 @@ QUESTION = Question(
     "You fill in a student's profile from their message. List only lasting, real facts: name, age, home, studies, job, "
     "people, pets, hobbies, tastes, diet, health, plans, and wishes for all replies. Give each as its subject, a colon, "
     "and one short, plain, correct sentence as the student would write it, in the language of the message. It must make "
-    "sense alone, months later. Keep their names and words for time. Leave out greetings, apologies, feelings, "
+    "sense alone, months later. Keep their names and words for time. Name what has ended. Leave out greetings, apologies, feelings, "
     "exercises, fiction and what they ask for now. Never answer the message, and add nothing.",
     {"facts": {"type": "array", "items": TEXT, "maxItems": MOST_NOTES}},
     [
@@ -26,12 +26,14 @@ QUESTION = Question(
         ("You asked: What do you do at weekends?\nMessage: mostly fencing tbh", {"facts": ["hobby: I do fencing at weekends."]}),
         ("Message: i measured 20 ml of acid and i stirred it, then i got 14 degrees. is my method ok", {"facts": []}),
         ("Message: hab übermorgen meine mündliche Prüfung in Latein, frag mich bitte ab", {"facts": ["plan: Ich habe übermorgen meine mündliche Prüfung in Latein."]}),
+        ("Message: On that note, my habits have shifted. I was once very fond of Gothic novels, but these days I'm pulled towards Persian poetry.", {"facts": ["taste: I no longer like Gothic novels.", "taste: I like Persian poetry."]}),
         ("Message: always end with a question for me pls", {"facts": ["wish: Always end your replies with a question."]}),
         ("Message: weird to think im in year 10 now. plan my week but not mondays, thats when im on the till at the garden centre", {"facts": ["studies: I am in year 10.", "job: I work at a garden centre on Mondays."]}),
         ("Message: t'as une idée de goûter ? sans gluten par contre, jpeux pas", {"facts": ["diet: Je ne peux pas manger de gluten."]}),
         ("Message: im priya, sorry to bother. could you help me with surds", {"facts": ["name: My name is Priya."]}),
         ("Message: In future, please show me the formula before anything else.", {"facts": ["wish: Show me the formula first."]}),
         ("Message: My neighbour Ruth keeps hens. I'd rather have ducks.", {"facts": ["people: My neighbour Ruth keeps hens.", "taste: I would rather have ducks."]}),
+        ("Message: How odd! I believed I loved Sudoku, and it turns out I don't now; it's far too fiddly.", {"facts": ["taste: I no longer like Sudoku."]}),
         ("Message: a partir de agora me avisa sempre que eu errar um acento, senão não aprendo", {"facts": ["wish: Avisa-me sempre que eu errar um acento."]}),
         ("Message: 我姐姐在青岛当护士，英语里护士怎么说", {"facts": ["people: 我姐姐在青岛当护士。"]}),
     ],

@@ -7,7 +7,8 @@ from search.terms import content_terms, terms
 from text.clauses import clauses
 from text.numbers import find_numbers, numbers
 
-LEAST_SHARED = 1 / 3  # of a note's words; a model that copies one of its examples shares none
+# Of a note's words. A copied example shares none, and "I no longer like tea" may share only its last.
+LEAST_SHARED = 1 / 4
 LONGEST_NOTE = 300  # characters
 ALIKE = 0.75  # how nearly two spellings must match, since the model mends typing mistakes
 

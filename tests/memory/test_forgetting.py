@@ -48,7 +48,7 @@ def test_an_erased_fact_is_in_no_table_nor_redis_nor_the_logs_nor_the_next_promp
 
 
 def test_without_erasing_the_words_stay_in_the_transcript_alone(ask, owner, model, tables_holding):
-    conversation = ask("Hello. I breed axolotls.").conversation
+    conversation = ask("Hello. For fun I breed axolotls.").conversation
     forget(owner, [owner.memories.get().pk])
     ask("Go on", conversation)
     assert "axolotl" not in model.prompts[-1]

@@ -63,6 +63,14 @@ def test_a_note_replaces_none_that_it_has_no_bearing_on(say, known, learner, ent
     assert sorted(known()) == ["I have a cat called Miso.", "I have a cat with white paws."]
 
 
+def test_a_note_may_replace_one_that_has_more_detail(say, known, learner, entailment):
+    say("I have a cat called Miso.")
+    learner.answers = {"relation": "replaces"}
+    entailment.judge = lambda pairs, background: [Judgement(0, 0 if "Miso" in claim else 0.9) for _, claim in pairs]
+    say("I have a cat no longer.")
+    assert known() == ["I have a cat no longer."]
+
+
 def test_a_change_supersedes_whichever_is_read_first(say, known):
     say("I live in Cork.", on="2022-01-01")
     say("I live in Derry.", on="2024-01-01")

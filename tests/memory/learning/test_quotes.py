@@ -13,6 +13,7 @@ from memory.learning.quotes import is_held_by, quote_for
         ("I have 2 ferrets.", "got two ferrets", True),
         ("Vivo en Córdoba.", "vivo en cordoba", True),
         ("我住在青岛。", "我住在青岛，天气怎么样", True),
+        ("I no longer like rowing.", "ive gone right off rowing", True),
         ("I live in Leeds.", "i live in york", False),
         ("I have 3 ferrets.", "got two ferrets", False),
         ("I do fencing at weekends.", "whats a fjord", False),
