@@ -4,10 +4,9 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from common.errors import Refused
 from common.text import clean_text
@@ -23,7 +22,7 @@ _COLUMN_OF = {name: column for column, names in _COLUMNS.items() for name in nam
 _SEPARATORS = ",;\t|"
 _NOTHING = {"", "-", "—", "n/a", "#n/a", "null"}
 
-Record = tuple[str, list[tuple[str, Any]]]  # where it stands, and its named values
+Record = tuple[str, Sequence[tuple[str, object]]]  # where it stands, and its named values
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def _column(name: str) -> str:
     return _COLUMN_OF.get(" ".join(name.replace("_", " ").casefold().split()), "")
 
 
-def _question(place: str, fields: list[tuple[str, Any]]) -> Question:
+def _question(place: str, fields: Sequence[tuple[str, object]]) -> Question:
     values: dict[str, list[str]] = {column: [] for column in _COLUMNS}
     for name, given in sorted(fields, key=lambda field: field[0].casefold() != "question"):
         if column := _column(name):

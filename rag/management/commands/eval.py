@@ -1,7 +1,7 @@
 import json
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -17,8 +17,20 @@ from rag.chunking import CHUNKERS, chunker
 from rag.evaluation import report
 from rag.evaluation.questions import read_questions
 from rag.evaluation.trials import AS_STORED, SilentModel, Trial, run_trials
-from rag.retrieval.hybrid import METHODS
+from rag.retrieval.hybrid import METHODS, Method
 from search.encoders import embedder
+
+
+class Options(TypedDict):
+    questions: Path
+    collection: list[str] | None
+    chunker: list[str] | None
+    method: list[Method] | None
+    correction: list[str] | None
+    compare: bool
+    quotes_only: bool
+    misses: bool
+    json: bool
 
 
 class Command(BaseCommand):
@@ -35,7 +47,8 @@ class Command(BaseCommand):
         parser.add_argument("--misses", action="store_true", help="list each question that went wrong")
         parser.add_argument("--json", action="store_true", help="print every figure and reply as JSON")
 
-    def handle(self, *args: object, **options: Any) -> None:
+    def handle(self, *args: object, **given: object) -> None:
+        options = cast(Options, given)
         try:
             trials = self._run(options)
         except (Refused, ModelError) as error:
@@ -46,7 +59,7 @@ class Command(BaseCommand):
             listed = [report.misses(trial) for trial in trials] if options["misses"] else []
             self.stdout.write("\n\n".join([*listed, report.table(trials)]))
 
-    def _run(self, options: dict[str, Any]) -> list[Trial]:
+    def _run(self, options: Options) -> list[Trial]:
         questions = read_questions(options["questions"])
         scope = _scope(options["collection"])
         chunkers = _chunkers(options["chunker"] or []) or (list(CHUNKERS) if options["compare"] else [AS_STORED])
