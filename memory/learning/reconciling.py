@@ -17,7 +17,7 @@ from memory.recall.ranking import nearest
 from search.terms import content_terms, terms
 
 MOST_COMPARED = 3
-RELATED = 0.66  # the closeness of notes that may bear on each other
+RELATED = 0.6  # the closeness of notes that may bear on each other, such as a home and a move
 NEARLY_THE_SAME = 0.93
 
 
