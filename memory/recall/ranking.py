@@ -54,5 +54,6 @@ def nearest(query: Query, memories: MemoryQuerySet, count: int) -> list[tuple[Me
 
 
 def _standing(memory: Memory) -> float:
+    """Importance plays no part: important memories are given to every reply anyway, and would crowd out the rest."""
     recency = math.exp(-max((timezone.now() - memory.last_said_at).days, 0) / FADES_IN_DAYS)
-    return 0.5 * memory.importance + 0.3 * memory.emotional_weight + 0.3 * recency + 0.1 * math.log1p(memory.repeats)
+    return 0.3 * memory.emotional_weight + 0.3 * recency + 0.1 * math.log1p(memory.repeats)

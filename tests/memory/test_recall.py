@@ -8,6 +8,8 @@ from memory.editing import add_memory, approve
 from memory.models import Summary
 from memory.preferences import set_memory_mode
 from memory.recall.prompt import NOTHING_FOUND
+from memory.recall.querying import Query
+from memory.recall.ranking import rank
 
 pytestmark = pytest.mark.django_db
 
@@ -29,6 +31,18 @@ def test_a_recipe_brings_up_the_allergy_and_a_careless_reply_gets_a_warning(ask,
     assert "walnuts" in model.prompts[-1] and "vegan" in model.prompts[-1]
     model.reply = "As you are allergic to walnuts, bake a plain loaf."
     assert "Careful" not in ask("Give me a recipe").message.content
+
+
+def test_importance_buys_no_better_place_in_a_search(owner):
+    memory = add_memory(owner, "I keep bees.")
+
+    def score(importance):
+        owner.memories.update(importance=importance)
+        (found,) = rank(Query(owner.pk, "bees"), owner.memories.all(), 5)
+        assert found.memory == memory
+        return found.score
+
+    assert score(0.9) == score(0.5)
 
 
 def test_where_nothing_is_found_the_model_is_told_to_say_so(ask, model):
