@@ -63,7 +63,7 @@ def test_a_new_chat_picks_up_the_thread_once(say, owner, signed_in, work_off, mo
 
 def test_mood_shapes_tone_and_themes_are_the_models(ask, owner, model, learner, tutor, idle):
     learner.answers = {"theme": "Trigonometry"}
-    ask("stressed about the exam tomorrow, im panicking and so nervous and overwhelmed", persona=tutor)
+    ask("stressed about the exam tomorrow, so nervous and overwhelmed by all this revision", persona=tutor)
     idle()
     ask("Hello", persona=tutor)
     assert "reassuring" in model.prompts[-1]
@@ -78,7 +78,7 @@ def test_a_correction_of_the_picture_holds(ask, owner, model, tutor, signed_in, 
     idle()
     client.post(f"/personas/{tutor.pk}/", {"mood": "calm", "note": "I keep llamas, so I rise early"})
     client.post(f"/memories/summaries/{chat.pk}/", {"theme": "Farming", "text": "We spoke of the farm."})
-    ask("stressed about the exam tomorrow, im panicking and so nervous and overwhelmed", chat)
+    ask("stressed about the exam tomorrow, so nervous and overwhelmed by all this revision", chat)
     idle()
     picture = picture_of(owner, tutor)
     assert (picture.mood, picture.themes) == ("calm", [(chat.pk, "Farming")])
