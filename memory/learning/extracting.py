@@ -11,8 +11,8 @@ QUESTION = Question(
     "You fill in a student's profile from their message. List only lasting, real facts: name, age, home, studies, job, "
     "people, pets, hobbies, tastes, diet, health, plans, and wishes for all replies. Give each as its subject, a colon, "
     "and one short, plain, correct sentence as the student would write it, in the language of the message. It must make "
-    "sense alone, months later. Keep their names and words for time. Name what has ended. Leave out greetings, apologies, feelings, "
-    "exercises, fiction and what they ask for now. Never answer the message, and add nothing.",
+    "sense alone, months later. Keep their names and words for time. Name what has ended. Leave out greetings, "
+    "apologies, feelings, exercises, fiction and what they ask for now. Never answer the message, and add nothing.",
     {"facts": {"type": "array", "items": TEXT, "maxItems": MOST_NOTES}},
     [
         ("Message: heyy names tobi, doing a level geography, can u explain longshore drift", {"facts": ["name: My name is Tobi.", "studies: I am doing A-level geography."]}),
